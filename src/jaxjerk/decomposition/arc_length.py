@@ -22,13 +22,13 @@ def arc_length(path: Floats, smoothing: int = 1) -> Floats:
 
 
 def by_arc_length(
-    problem: Problem, rest: Chain, layout: Layout, level: Floats, misfit_factor: float
+    problem: Problem, rest: Chain, layout: Layout, level: Floats
 ) -> Task[tuple[Pass, Submovements]]:
     """Return a first pass on the angle travelled. Each turn then takes its direction from the path."""
     path, residuals = problem.channels[-1].path, rest.residuals.copy()
     residuals[:, -3:] = 0
     residuals[:, -3] = -arc_length(path, 2 * int(problem.rate * problem.options.duration[0] / 4) + 1)
-    found = yield from search_windows(problem, rest._replace(residuals=residuals), layout, level, misfit_factor)
+    found = yield from search_windows(problem, rest._replace(residuals=residuals), layout, level)
     model = spliced(rest.model, found)
 
     middle = model.onset + np.array([[0.4], [0.6]]) * model.duration

@@ -8,11 +8,13 @@ import numpy as np
 from jaxjerk.decomposition import rotations
 from jaxjerk.decomposition.batching import run
 from jaxjerk.decomposition.blas import single_threaded_blas
-from jaxjerk.decomposition.equations import linearised
+from jaxjerk.decomposition.chain import Chain
+from jaxjerk.decomposition.equations import residuals_of
+from jaxjerk.decomposition.human import as_human
 from jaxjerk.decomposition.options import Options
 from jaxjerk.decomposition.problem import Problem
 from jaxjerk.decomposition.uncertainty import StandardErrors, standard_errors
-from jaxjerk.model.objective import PLAIN, Samples
+from jaxjerk.model.objective import Samples, Weights
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import Floats
 
@@ -22,11 +24,13 @@ class Assessment(NamedTuple):
     squares: dict[str, Floats]  # for each quantity, the sums of squares about the fit and about the mean
 
 
-def assess(samples: Samples, options: Options, model: Submovements) -> Assessment:
-    problem = Problem(samples, replace(options, endpoint_weight=0))  # that weight is a wish, and no precision
-    chain = run(linearised(problem, model, PLAIN)).chain
+def assess(samples: Samples, options: Options, model: Submovements, weights: Weights) -> Assessment:
+    # The endpoint weight is a preference, so it must not shrink the standard errors.
+    problem = Problem(samples, replace(options, endpoint_weight=0))
+    chain = Chain(model, run(residuals_of(problem, model)))
     with single_threaded_blas():
-        return Assessment(standard_errors(problem, chain), _squares(problem, chain.residuals))
+        errors = standard_errors(as_human(problem, weights) if weights.misfit else problem, chain)
+        return Assessment(errors, _squares(problem, chain.residuals))
 
 
 def _squares(problem: Problem, residuals: Floats) -> dict[str, Floats]:

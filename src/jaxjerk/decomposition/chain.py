@@ -16,6 +16,7 @@ class Chain(NamedTuple):
 
     model: Submovements  # NumPy arrays, in onset order
     residuals: Floats  # (n, columns) model minus samples, in the data's units
+    converged: bool = False  # whether the model is at a local minimum of the objective
 
 
 def at_rest(problem: Problem) -> Chain:
@@ -105,7 +106,7 @@ def anchored(problem: Problem, chain: Chain) -> Submovements:
 
     Turns that were fitted as if they commuted leave an error that lasts, fixed in the body frame.
     """
-    model, residuals = chain
+    model, residuals, _ = chain
     centre = model.onset + model.duration / 2
     between = np.concatenate([model.onset[:1], (centre[1:] + centre[:-1]) / 2, (model.onset + model.duration)[-1:]])
     nearby = np.minimum(np.searchsorted(problem.time, between), len(problem.time) - 1)

@@ -7,15 +7,16 @@ import numpy as np
 
 from jaxjerk.decomposition.batching import Kernel, Task, call
 from jaxjerk.decomposition.chain import Chain
-from jaxjerk.decomposition.problem import Problem
-from jaxjerk.decomposition.tiling import slots_for, tiling
-from jaxjerk.model.objective import Samples, Weights
+from jaxjerk.decomposition.problem import Problem, for_kernels
+from jaxjerk.decomposition.tiling import TILE_SAMPLES, slots_for, tiling
+from jaxjerk.model.objective import PLAIN, Samples, Weights
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import Floats
 from jaxjerk.search.tile import Tile, linearise
 
 LINEARISE = Kernel(linearise, cpu_chunk=32, accelerator_chunk=1024)
 TILES_AT_ONCE = 256  # bounds the memory that their matrices take
+MOST_ON_THE_HOST = 20_000  # samples times submovements
 _BY_SLOT = ("onset", "duration", "displacement", "rotvec", "active")
 
 
@@ -29,28 +30,42 @@ class System(NamedTuple):
     band: Floats  # (unknowns, width)
 
 
+def residuals_of(problem: Problem, model: Submovements) -> Task[Floats]:
+    """Return model minus samples. A short stretch without rotation is not worth a kernel's call."""
+    if problem.samples.rotation is not None or len(problem.time) * len(model.onset) > MOST_ON_THE_HOST:
+        return (yield from linearised(problem, model, PLAIN)).chain.residuals
+    order = int(problem.samples.position is None)
+    moves = model.profile.on_host(problem.time, model.onset, model.duration, order) @ model.displacement
+    return moves - problem.samples.velocity if order else moves + model.start_position - problem.samples.position
+
+
 def linearised(problem: Problem, model: Submovements, weights: Weights) -> Task[System]:
     time, stride = problem.time, int(problem.dims.sum()) + 2
-    rows, first, used, models, owned = tiling(model, time)
-    weight = problem.fit_weight[rows]
-    weight.ravel()[len(time) :] = 0
-    samples = Samples(*(None if part is None else part[rows] for part in problem.samples[:4]))._replace(weight=weight)
+    overlap, weights = len(problem.whitening) - 1, for_kernels(weights)
+    rows, first, used, models, owned = tiling(model, time, overlap)
+    samples = Samples(*(None if part is None else part[rows] for part in problem.samples[:4]))
+
+    # A tile's first samples are there only to predict the next ones, and belong to the tile before.
+    whitening = np.zeros((overlap + 1, len(rows) * (TILE_SAMPLES - overlap)))
+    whitening[:, : len(time)] = problem.whitening
+    by_tile = np.zeros((len(rows), overlap + 1, TILE_SAMPLES))
+    by_tile[..., overlap:] = whitening.reshape(overlap + 1, len(rows), -1).swapaxes(0, 1)
 
     width, unknowns = (used.max() + 1) * stride, (len(model.onset) + 1) * stride
     downhill, band = np.zeros(unknowns), np.zeros((unknowns, width))
     costs, residuals = np.empty(len(rows)), np.empty((*rows.shape, stride - 2))
     for start in range(0, len(rows), TILES_AT_ONCE):
-        span, tiles = slice(start, start + TILES_AT_ONCE), (models, samples, owned)
+        span, tiles = slice(start, start + TILES_AT_ONCE), (models, samples, by_tile, owned)
         if len(rows) > TILES_AT_ONCE:
-            some, their_samples, their_own = jax.tree.map(lambda part, span=span: part[span], tiles)
+            some, *others, their_own = jax.tree.map(lambda part, span=span: part[span], tiles)
             slots = slots_for(used[span])  # one crowded tile need not widen all others
             narrow = {name: part[:, :slots] for name in _BY_SLOT if (part := getattr(some, name)) is not None}
-            tiles = (some._replace(**narrow), their_samples, their_own[:, :slots])
+            tiles = (some._replace(**narrow), *others, their_own[:, :slots])
         parts = yield from call(LINEARISE, len(tiles[2]), Tile._make([*tiles, time[0], time[-1], weights]))
         costs[span], residuals[span] = parts.cost, parts.residuals
         for tile, (offset, size) in enumerate(zip(first[span] * stride, (used[span] + 1) * stride, strict=True)):
             downhill[offset : offset + size] += parts.downhill[tile, :size]
             band[offset : offset + size, :size] += parts.band[tile, :size, :size]
-    level = [weights.rotation_noise if channel.rotation else weights.noise for channel in problem.channels]
-    residuals = residuals.reshape(-1, stride - 2)[: len(time)] * np.repeat(level, problem.dims)
-    return System(Chain(model, residuals), time[rows[:, 0]], costs, downhill, band)
+    residuals = residuals[:, overlap:].reshape(-1, stride - 2)[: len(time)]
+    residuals *= np.repeat(problem.level_of(weights), problem.dims)
+    return System(Chain(model, residuals), time[rows[:, overlap]], costs, downhill, band)

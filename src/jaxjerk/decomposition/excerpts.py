@@ -62,7 +62,7 @@ def pasted(chain: Chain, parts: Sequence[Excerpt], fitted: Sequence[Chain]) -> C
     """Return the chain with what the excerpts freed replaced. Near the joints its residuals are not exact."""
     old_rows, old_points, residuals = _rows(chain.model), vias(chain.model), chain.residuals.copy()
     rows, points, rows_done, points_done = [], [], 0, 0
-    for part, (model, misses) in zip(parts, fitted, strict=True):
+    for part, (model, misses, _) in zip(parts, fitted, strict=True):
         low, high = np.searchsorted(chain.model.onset, part.free)
         first, last = np.searchsorted(part.model.onset, part.free)
         rows += [old_rows[rows_done:low], _rows(model)[first:last]]

@@ -51,11 +51,11 @@ class Layout(NamedTuple):
 
 def fits_one_window(problem: Problem) -> bool:
     options = problem.options
-    return options.count is not None or problem.time[-1] <= STRETCH * _length(problem)
+    return options.count is not None or problem.time[-1] <= STRETCH * window_length(problem)
 
 
 def first_layout(problem: Problem) -> Layout:
-    span, length = problem.time[-1], _length(problem)
+    span, length = problem.time[-1], window_length(problem)
     margin, borders = OVERLAP * length, np.array([-np.inf, np.inf])
     if not fits_one_window(problem):
         windows = int(np.ceil((span - 2 * margin) / (length - 2 * margin)))
@@ -79,19 +79,25 @@ def later_layout(problem: Problem, model: Submovements, number: int) -> Layout:
         first, fill = np.searchsorted(model.onset, borders[-1]), int(room * share)
         next_ends = np.sort(ends[first : first + 4 * shape.slots])
         full = next_ends[fill] - 1e-9 if len(next_ends) > fill else np.inf
-        border = max(min(max(borders[-1], 0) + share * _length(problem), full), borders[-1] + shortest)
+        border = max(min(max(borders[-1], 0) + share * window_length(problem), full), borders[-1] + shortest)
         finished, share = border >= span, 1.0
         borders += [] if finished else [border]
     edges = np.array([*borders, np.inf])
     return Layout(shape, edges[:-1], edges[1:], edges[:-1], edges[1:]).holding(problem.time, FEWEST_SAMPLES)
 
 
-def _length(problem: Problem) -> float:
+def shortest_row(problem: Problem) -> float:
+    """Return the least time over which samples must be averaged, for any window's rows to fit the search."""
+    span = STRETCH * window_length(problem) if problem.options.count is None else problem.time[-1]
+    return float(span / (_shape(problem).rows - 4))  # a part of a row at each end, and the two end samples
+
+
+def window_length(problem: Problem) -> float:
     return problem.options.window * problem.options.duration[1]
 
 
 def _shape(problem: Problem) -> Shape:
     """Return the smaller shape if it gives the shortest submovement three rows or so."""
     shortest, count = problem.options.duration[0], problem.options.count
-    span = _length(problem) if count is None else problem.time[-1]
+    span = window_length(problem) if count is None else problem.time[-1]
     return SMALL if span <= SMALL.rows / 3 * shortest and (count or 0) <= SMALL.slots - 2 else LARGE

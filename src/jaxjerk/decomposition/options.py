@@ -14,6 +14,7 @@ from jaxjerk.model.profile import Profile
 MOST_COUNT = 16
 MOST_DURATION_RATIO = 1000
 LARGEST = 1e15  # of any number, and of its reciprocal
+MotionKind = Literal["auto", "human", "exact"]
 RotationTiming = Literal["path", "arc_length"]
 _beta = lru_cache(Profile.beta)  # asked for once a segment
 
@@ -22,6 +23,7 @@ _beta = lru_cache(Profile.beta)  # asked for once a segment
 class Options:
     """The keyword options of `decompose`. Times are in seconds, and angles in radians."""
 
+    motion: MotionKind = option("auto", "Allow for a person's misfit, for noise alone, or let the data decide.")
     count: int | None = option(None, "Fit exactly this many submovements.")
     tolerance: float | None = option(None, "Fit the fewest submovements within this RMS error, in the data's unit.")
     rotation_tolerance: float | None = option(None, "The same for rotation, in radians.")
@@ -53,6 +55,10 @@ class Options:
         """The profile that `skew` or `profile` asks for."""
         return self.profile or _beta(self.skew)
 
+    @property
+    def has_tolerance(self) -> bool:
+        return bool(self.tolerance or self.rotation_tolerance)
+
     def __post_init__(self) -> None:
         values = vars(self)
         values["skew"], values["window"] = within("skew", self.skew, -1, 1), within("window", self.window, 1, 6)
@@ -68,8 +74,10 @@ class Options:
         values["ridge"] = None if self.ridge is None else _number("ridge", self.ridge, zero=True)
         values["duration"] = _bounds(self.duration)
         values["count"] = None if self.count is None else _count(self.count)
-        if self.count is not None and (self.tolerance or self.rotation_tolerance):
+        if self.count is not None and self.has_tolerance:
             raise OptionError("count and a tolerance both decide the number of submovements: give only one")
+        if not isinstance(self.motion, str) or self.motion not in get_args(MotionKind):
+            raise OptionError(f'motion must be "auto", "human" or "exact", not {self.motion!r}')
         if self.rotation_timing not in get_args(RotationTiming):
             raise OptionError(f'rotation_timing must be "path" or "arc_length", not {self.rotation_timing!r}')
 

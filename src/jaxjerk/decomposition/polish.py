@@ -62,7 +62,8 @@ def polish(
         if may_cut and (parts := excerpts(problem, model, model, _unsettled(model, gains, negligible))):
             chain = yield from polish_excerpts(system.chain, parts, level, effort, spliced=False)
             model = chain.model._replace(onset=spaced(chain.model.onset, _spacing(problem)))
-            return (yield from linearised(problem, model, weights)).chain
+            system = yield from linearised(problem, model, weights)
+            break
         following = yield from linearised(problem, _moved(problem, model, step), weights)
         change = following.costs - system.costs
         refusals = 0 if change.sum() < 0 else refusals + 1
@@ -70,7 +71,10 @@ def polish(
         floor = np.where(worse, 4 * damping, 0.8 * floor)
         damping = np.minimum(np.maximum(damping * np.where(worse, 10, 0.1), floor), STIFF)
         system = system if refusals else following
-    return system.chain
+    if effort is ROUGH or held is not None:
+        return system.chain
+    _, gains = _step(problem, system, np.full(count, 1e-5))
+    return system.chain._replace(converged=bool(abs(gains.sum()) < 10 * effort.negligible * (count + 1)))
 
 
 def polish_excerpts(chain: Chain, parts: list[Excerpt], level: Floats, effort: Effort, spliced: bool) -> Task[Chain]:

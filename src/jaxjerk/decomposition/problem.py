@@ -1,29 +1,48 @@
 """One unbroken stretch of samples, with its noise, and the weights and prices that follow from it."""
 
 import math
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from jaxjerk.decomposition.faults.trace import quantile
-from jaxjerk.decomposition.noise import motion_size, noise_level, still_noise_level
+from jaxjerk.decomposition.noise import motion_size, noise_level
 from jaxjerk.decomposition.options import Options
 from jaxjerk.decomposition.rotations import summed_steps
 from jaxjerk.decomposition.tiling import Indices
+from jaxjerk.model.misfit import Misfit
 from jaxjerk.model.objective import Samples, Weights
 from jaxjerk.recording import Floats
 from jaxjerk.search.goal import price
 
 # Shares of the motion's size, for samples at the reference rate.
 LEAST_NOISE = 1.5e-3  # a clean signal is treated as if it had this much
-MISFIT = 1.2e-2  # how far real motion strays from minimum jerk
+ROUGH_ERROR = 1.2e-2  # of a fit that is not yet exact: one with seams, or whose turns were taken to commute
 REFERENCE_RATE_HZ = 100
-FILTERED = 1.5  # noise whose means stray this many times as far as white noise's would is not white
-STILL_MEANS = 0.08  # seconds at most: over longer times, the means of real motion jitter too
 MISFIT_RIDGE = 12.0  # misfit is smooth, so cancelling submovements can fit it: it needs a stronger ridge
+
+
+def paths_of(samples: Samples) -> list[Floats]:
+    """Return what the first search fits of each channel."""
+    paths = [] if samples.position is None else [samples.position - samples.position[0]]
+    paths += [] if samples.velocity is None else [samples.velocity]
+    return paths + ([] if samples.rotation is None else [summed_steps(samples.rotation)])
+
+
+def for_kernels(weights: Weights) -> Weights:
+    """Return the weights without what kernels take in other forms, so that both residual models share them."""
+    return weights._replace(bounds=None, misfit=None)
+
+
+def cut_whitening(whitening: Floats, span: slice) -> Floats:
+    """Return the whitening of a span of samples. Those that it would predict from outside the span do not count."""
+    part = whitening[:, span].copy()
+    part[:, : (len(part) - 1) * (span.start > 0)] = 0
+    return part
 
 
 class Channel(NamedTuple):
@@ -32,9 +51,10 @@ class Channel(NamedTuple):
     rotation: bool
     path: Floats  # (n, d) what the first search fits, from 0
     size: float  # of a typical submovement's vector
+    scale: float  # the same, in the unit of the samples and for the rate at which they come
     measured: float  # deviation of the noise on each axis
     noise: float  # the same, but at least a share of the size
-    misfit: float  # the same, with the allowance for motion that is not minimum-jerk
+    rough: float  # the same, with the error of a rough fit
 
 
 @dataclass(frozen=True)
@@ -45,6 +65,8 @@ class Problem:
     options: Options
     jitter: float = 0.0  # the deviation of the stamps from the samples' true times
     scales: Floats | None = None  # (channels, 2) size and noise, if they are known from beyond these samples
+    ridge_factor: float = 1.0  # raises the estimated ridge where submovements would cancel each other
+    misfit: Misfit | None = None  # set by `decomposition.human`, whose samples are averaged rows
 
     @property
     def time(self) -> Floats:
@@ -53,6 +75,12 @@ class Problem:
     @property
     def typical_duration(self) -> float:
         return float(np.cbrt(self.options.duration[0] * self.options.duration[1] ** 2))
+
+    @property
+    def tolerance(self) -> Floats:
+        """Each channel's, or NaN."""
+        stated = (self.options.tolerance, self.options.rotation_tolerance)
+        return np.array([stated[channel.rotation] or np.nan for channel in self.channels])
 
     @cached_property
     def rate(self) -> float:
@@ -71,14 +99,9 @@ class Problem:
 
     @cached_property
     def channels(self) -> list[Channel]:
-        samples, channels = self.samples, []
-        if samples.position is not None:
-            channels.append(self._channel(False, samples.position - samples.position[0], self.options.noise))
-        if samples.velocity is not None:
-            channels.append(self._channel(False, samples.velocity, self.options.noise))
-        if samples.rotation is not None:
-            channels.append(self._channel(True, summed_steps(samples.rotation), self.options.rotation_noise))
-        return channels
+        paths = paths_of(self.samples)
+        turning = [False] * (len(paths) - 1) + [self.samples.rotation is not None]
+        return list(map(self._channel, turning, paths))
 
     @cached_property
     def dims(self) -> Indices:
@@ -89,20 +112,33 @@ class Problem:
         return np.array([channel.noise for channel in self.channels])
 
     @cached_property
-    def misfit(self) -> Floats:
-        return np.array([channel.misfit for channel in self.channels])
+    def rough(self) -> Floats:
+        return np.array([channel.rough for channel in self.channels])
+
+    @cached_property
+    def whitening(self) -> Floats:
+        """(lags, n), as in `model.whitening`. These samples are independent, unless a `misfit` has replaced it."""
+        return np.sqrt(self.fit_weight)[None]
 
     @cached_property
     def price(self) -> float:
         """What a submovement must save. It goes by a window's samples, not by the stretch's."""
         return price(int(self.dims.sum()), max(2 * self.rate * self.options.duration[1], 50), math.log)
 
+    def changed(self, **values: Any) -> "Problem":
+        """Return a copy with other fields or derived values, which keeps all that has been worked out."""
+        other = copy(self)
+        vars(other).update(values)
+        return other
+
     def excerpt(self, span: slice) -> "Problem":
         """Return some of the samples, on the same clock and under the same weights."""
-        part = Problem(Samples(*(None if values is None else values[span] for values in self.samples)), self.options)
-        channels = [channel._replace(path=channel.path[span]) for channel in self.channels]
-        vars(part).update(channels=channels, fit_weight=self.fit_weight[span])
-        return part
+        return self.changed(
+            samples=Samples(*(None if values is None else values[span] for values in self.samples)),
+            channels=[channel._replace(path=channel.path[span]) for channel in self.channels],
+            fit_weight=self.fit_weight[span],
+            whitening=cut_whitening(self.whitening, span),
+        )
 
     def weights(self, level: Floats) -> Weights:
         """Return the objective's weights. The ridge is residual variance over vector variance."""
@@ -110,7 +146,7 @@ class Problem:
         for channel, own in zip(self.channels, level, strict=True):
             levels[channel.rotation] = float(own)
             strength += channel.size**2 / (own**2 + MISFIT_RIDGE * max(own**2 - channel.noise**2, 0))
-        ridge = self._edges[-1] / max(strength, 1)
+        ridge = self.ridge_factor * self._edges[-1] / max(strength, 1)
         return Weights(
             noise=levels.get(False, 1.0),
             rotation_noise=levels.get(True, 1.0),
@@ -120,7 +156,12 @@ class Problem:
             margin=options.margin,
             duration_prior=options.duration_prior,
             typical_duration=self.typical_duration,
+            bounds=(*options.duration, options.spacing),
+            misfit=self.misfit,
         )
+
+    def level_of(self, weights: Weights) -> Floats:
+        return np.array([weights.rotation_noise if channel.rotation else weights.noise for channel in self.channels])
 
     def by_channel(self, columns: Floats) -> Floats:
         """Sum a last axis of columns over each channel. Padding is dropped."""
@@ -128,13 +169,14 @@ class Problem:
 
     def rms(self, residuals: Floats) -> Floats:
         """Return each channel's weighted RMS distance."""
-        return np.sqrt(self.by_channel(self.samples.weight @ residuals**2) / len(residuals))
+        return np.sqrt(self.by_channel(self.samples.weight @ residuals**2) / self.samples.weight.sum())
 
     @cached_property
     def _edges(self) -> list[int]:
         return [0, *accumulate(self.dims.tolist())]
 
-    def _channel(self, rotation: bool, path: Floats, stated_noise: float | None) -> Channel:
+    def _channel(self, rotation: bool, path: Floats) -> Channel:
+        stated_noise = self.options.rotation_noise if rotation else self.options.noise
         stride = 1.5 * math.sqrt(math.prod(self.options.duration))
         if self.scales is not None:
             size, noise = self.scales[-1 if rotation else 0]
@@ -146,17 +188,8 @@ class Problem:
             scale = 3.5 * size / stride  # a velocity shows finer detail than its path does
         scale *= np.sqrt(self.rate / REFERENCE_RATE_HZ)
         if self.scales is None:
-            noise = stated_noise or self._noise_of(path)
+            noise = stated_noise or noise_level(self.time, path, self.samples.weight)
         measured = stated_noise or np.hypot(noise, self.jitter * size / stride)
         rounding = 1e-9 if rotation or not scale else 0.0
         noise = max(measured, LEAST_NOISE * scale, rounding)
-        if self.samples.velocity is not None:  # its floor is higher, and stands for the noise throughout
-            measured = noise
-        return Channel(rotation, path, size, measured, noise, float(np.hypot(noise, MISFIT * scale)))
-
-    def _noise_of(self, path: Floats) -> float:
-        white = noise_level(self.time, path, self.samples.weight)
-        if self.samples.velocity is not None:
-            return white
-        smooth = still_noise_level(self.time, path, self.samples.weight, min(self.options.duration[0], STILL_MEANS))
-        return smooth if smooth > FILTERED * white else white
+        return Channel(rotation, path, size, scale, measured, noise, float(np.hypot(noise, ROUGH_ERROR * scale)))

@@ -8,8 +8,9 @@ import numpy as np
 from jaxjerk.decomposition.batching import Kernel, Task, call
 from jaxjerk.decomposition.chain import Chain, centred, relinked
 from jaxjerk.decomposition.polish import FINE, polish
-from jaxjerk.decomposition.problem import Problem
+from jaxjerk.decomposition.problem import Problem, for_kernels
 from jaxjerk.model.submovements import Submovements
+from jaxjerk.model.whitening import LAGS
 from jaxjerk.recording import Floats
 from jaxjerk.search.descent import settle
 from jaxjerk.search.window import Limits, Timing, Window
@@ -29,12 +30,15 @@ def finished(problem: Problem, model: Submovements, level: Floats) -> Task[Chain
         timing = Timing._make([np.zeros((1, SLOTS)), np.ones((1, SLOTS)), np.array([used])])
         timing.onset[0, :used], timing.duration[0, :used] = model.onset, model.duration
         limits = Limits._make([*options.duration, 0.0, -np.inf, np.inf, 0.0, time[-1]])
-        window = Window._make([at, value, weight, problem.weights(level), limits, model.profile])
+        whitening = np.zeros((1, LAGS + 1, ROWS))
+        whitening[0, : len(problem.whitening), :rows] = problem.whitening
+        window = Window._make([at, value, weight, whitening, for_kernels(problem.weights(level)), limits, model.profile])
         for _ in range(DESCENTS):
             timing, coefficients, settled = yield from call(SETTLE, 1, (window, timing, FINE.negligible * (used + 1)))
             if settled[0]:
                 vectors = scale * coefficients[0, : used + 1, :dims]
                 model = relinked(model, timing.onset[0, :used], timing.duration[0, :used], vectors[1:])
                 fitted = vectors[0] + model.profile.on_host(time, model.onset, model.duration) @ model.displacement
-                return Chain(model._replace(start_position=problem.samples.position[0] + vectors[0]), fitted - path)
+                model = model._replace(start_position=problem.samples.position[0] + vectors[0])
+                return Chain(model, fitted - path, converged=True)
     return (yield from polish(problem, centred(problem, model), level, FINE, spliced=False))

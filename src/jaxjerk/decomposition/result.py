@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,6 +38,7 @@ class Segment:
     weights: Weights
     error_by_count: ErrorByCount
     assess: Callable[[], Assessment] = field(repr=False)  # costs a share of a fit, so it waits until it is wanted
+    converged: bool | None = None  # whether the descent came to rest; None if that is not known
 
     @cached_property
     def assessment(self) -> Assessment:
@@ -117,6 +118,17 @@ class Fit:
     def rows(self) -> Indices:
         """The indices of the recording's samples that were kept."""
         return np.concatenate([segment.rows for segment in self.segments])
+
+    @property
+    def motion(self) -> Literal["human", "exact"]:
+        """The residual model that was used."""
+        return "human" if any(segment.weights.misfit for segment in self.segments) else "exact"
+
+    @property
+    def converged(self) -> bool | None:
+        """Whether every segment is at a local minimum of its objective. A result of format version 1 does not say."""
+        flags = [segment.converged for segment in self.segments]
+        return None if None in flags else all(flags)
 
     @property
     def met_tolerance(self) -> bool | None:

@@ -1,26 +1,130 @@
-"""Choose how to fit each stretch."""
+"""Choose the residual model of a recording, and how to fit each of its stretches."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from jaxjerk.decomposition.batching import Task, together
-from jaxjerk.decomposition.chain import Chain, at_rest, shifted
+from jaxjerk.decomposition.chain import Chain, at_rest, relinked, shifted, vectors
 from jaxjerk.decomposition.checks import most_count
+from jaxjerk.decomposition.equations import residuals_of
+from jaxjerk.decomposition.evidence import cost_of_means, is_evidently_exact, trial_stretches
+from jaxjerk.decomposition.human import as_human
 from jaxjerk.decomposition.layout import first_layout
 from jaxjerk.decomposition.passes import Solution, fit_to_noise
 from jaxjerk.decomposition.polish import FINE, polish
 from jaxjerk.decomposition.problem import Problem
 from jaxjerk.decomposition.scores import error_by_count
-from jaxjerk.decomposition.tiling import bin_starts
-from jaxjerk.decomposition.tolerance import fit_to_tolerance
+from jaxjerk.decomposition.tolerance import fit_by_price, fit_to_tolerance
+from jaxjerk.decomposition.travel import cancels, idle
 from jaxjerk.recording import Floats
+
+Fitter = Callable[[Problem], Task[Solution]]
+RIDGE_FACTORS = 20.0 ** np.arange(1, 6)  # tried in turn, while submovements cancel each other
 
 
 def fit_stretches(problems: list[Problem]) -> Task[list[Solution]]:
-    if problems[0].options.count is not None and len(problems) > 1:
-        problems = yield from _sharing(problems[0].options.count, problems)
-    return (yield from together(map(_fit_stretch, problems)))
+    """Return the stretches' fits, all under one residual model."""
+    options = problems[0].options
+    if options.count is not None and len(problems) > 1:
+        problems = yield from _sharing(options.count, problems)
+    if options.motion == "auto" and not options.has_tolerance:
+        exact = yield from together(map(_if_evidently_exact, problems))
+        if len(solutions := [solution for solution in exact if solution is not None]) == len(problems):
+            return solutions
+    plain = options.motion == "exact" or (options.motion == "auto" and options.has_tolerance)
+    fit = _fit_exact if plain else _fit_human
+    return (yield from together(_without_cancelling(fit, problem) for problem in problems))
+
+
+def _if_evidently_exact(problem: Problem) -> Task[Solution | None]:
+    if (trials := trial_stretches(problem)) and not any((yield from together(map(_if_evidently_exact, trials)))):
+        return None
+    solution = yield from _fit_exact(problem)
+    evident = is_evidently_exact(problem, solution.chain, solution.scores) and not cancels(problem, solution.chain)
+    return solution if evident else None
+
+
+def _without_cancelling(fit: Fitter, problem: Problem) -> Task[Solution]:
+    """Fit again under a stronger ridge, for as long as submovements cancel. A ridge that was stated is kept."""
+    solution = yield from fit(problem)
+    for factor in RIDGE_FACTORS if problem.options.ridge is None else ():
+        if not cancels(problem, solution.chain):
+            break
+        solution = yield from fit(problem.changed(ridge_factor=factor))
+    return solution
+
+
+def _fit_exact(problem: Problem) -> Task[Solution]:
+    if still := (yield from _if_still(problem)):
+        return still
+    return (yield from _to_the_options(problem, _priced, fit_to_tolerance))
+
+
+def _fit_human(problem: Problem) -> Task[Solution]:
+    human = as_human(problem)
+
+    def at_price(factor: float) -> Task[Solution]:
+        """Return the fit of the averaged rows, with the residuals of the samples."""
+        posed = human.changed(price=factor * human.price)
+        solution = yield from _priced(posed) if len(first_layout(posed).start) else _at_rest(posed)
+        residuals = yield from residuals_of(problem, solution.chain.model)
+        return solution._replace(chain=solution.chain._replace(residuals=residuals))
+
+    def by_price(problem: Problem, tolerance: Floats) -> Task[Solution]:
+        return fit_by_price(problem, tolerance, at_price)
+
+    return (yield from _to_the_options(problem, lambda _: at_price(1.0), by_price))
+
+
+def _to_the_options(
+    problem: Problem, by_default: Fitter, within: Callable[[Problem, Floats], Task[Solution]]
+) -> Task[Solution]:
+    tolerance = problem.tolerance
+    if np.isnan(tolerance).any():
+        solution = yield from by_default(problem)
+        if np.isnan(tolerance).all():
+            return solution
+        # The channel without a tolerance may be a little further off than the default would leave it.
+        usual = np.maximum(problem.rms(solution.chain.residuals), problem.noise * np.sqrt(problem.dims))
+        tolerance = np.where(np.isnan(tolerance), 1.2 * usual, tolerance)
+    return (yield from within(problem, tolerance))
+
+
+def _priced(problem: Problem) -> Task[Solution]:
+    """Return `fit_to_noise`, without submovements that the last descent has moved out of the recording."""
+    solution = yield from fit_to_noise(problem)
+    model = solution.chain.model
+    if problem.options.count is not None or (kept := ~idle(problem, model)).all():
+        return solution
+    model = relinked(model, model.onset[kept], model.duration[kept], vectors(model)[kept])
+    return solution._replace(chain=(yield from polish(problem, model, problem.noise, FINE)))
+
+
+def _if_still(problem: Problem) -> Task[Solution | None]:
+    """Return the fit with no submovement, if that is plainly the answer."""
+    still = _at_the_mean(problem)
+    cost, values = cost_of_means(problem, still.residuals / np.repeat(problem.noise, problem.dims))
+    if problem.options.count is None and cost <= values + problem.price:
+        return Solution(still, problem.weights(problem.noise), None)
+    if not len(first_layout(problem).start) or np.all(problem.rms(still.residuals) <= problem.tolerance):
+        return (yield from _at_rest(problem))
+    return None
+
+
+def _at_rest(problem: Problem) -> Task[Solution]:
+    chain = yield from polish(problem, at_rest(problem).model, problem.noise, FINE)
+    return Solution(chain, problem.weights(problem.noise), None)
+
+
+def _at_the_mean(problem: Problem) -> Chain:
+    """Return the best model with no submovement. Its residuals are exact but for large turns."""
+    rest = at_rest(problem)
+    if problem.samples.velocity is not None:
+        return rest._replace(converged=True)
+    mean = problem.fit_weight @ rest.residuals / problem.fit_weight.sum()
+    return Chain(shifted(rest.model, -mean[None]), rest.residuals - mean, converged=True)
 
 
 def _sharing(count: int, problems: list[Problem]) -> Task[list[Problem]]:
@@ -31,7 +135,7 @@ def _sharing(count: int, problems: list[Problem]) -> Task[list[Problem]]:
 
     fullest = [with_count(one, min(count, most_count(one.time, one.options.spacing))) for one in problems]
     noise, gains = np.max([problem.noise for problem in problems], axis=0), np.full((len(problems), count + 1), -np.inf)
-    for gain, problem, solution in zip(gains, fullest, (yield from together(map(_fit_stretch, fullest))), strict=True):
+    for gain, problem, solution in zip(gains, fullest, (yield from together(map(_fit_exact, fullest))), strict=True):
         counts, *errors = error_by_count(problem, solution)
         squares = len(problem.time) * noise**-2 @ np.square([rms for rms in errors if rms is not None])
         gain[: problem.options.count] = -np.diff(np.interp(np.arange(count + 1), counts, squares))[
@@ -41,38 +145,3 @@ def _sharing(count: int, problems: list[Problem]) -> Task[list[Problem]]:
     for _ in range(count):
         shares[gains[np.arange(len(problems)), shares].argmax()] += 1
     return list(map(with_count, problems, shares))
-
-
-def _fit_stretch(problem: Problem) -> Task[Solution]:
-    options, still = problem.options, _at_the_mean(problem)
-    stated = [options.rotation_tolerance if channel.rotation else options.tolerance for channel in problem.channels]
-    tolerance = np.array([value or np.nan for value in stated])
-    if options.count is None and _is_noise(problem, still.residuals):
-        return Solution(still, problem.noise, None)
-    if not len(first_layout(problem).start) or np.all(problem.rms(still.residuals) <= tolerance):
-        return Solution((yield from polish(problem, still.model, problem.noise, FINE)), problem.noise, None)
-    if np.isnan(tolerance).any():
-        solution = yield from fit_to_noise(problem)
-        if np.isnan(tolerance).all():
-            return solution
-        # The channel without a tolerance may be a little further off than the default would leave it.
-        usual = np.maximum(problem.rms(solution.chain.residuals), problem.noise * np.sqrt(problem.dims))
-        tolerance = np.where(np.isnan(tolerance), 1.2 * usual, tolerance)
-    return (yield from fit_to_tolerance(problem, tolerance))
-
-
-def _at_the_mean(problem: Problem) -> Chain:
-    """Return the best model with no submovement. Its residuals are exact but for large turns."""
-    rest = at_rest(problem)
-    if problem.samples.velocity is not None:
-        return rest
-    mean = problem.fit_weight @ rest.residuals / problem.fit_weight.sum()
-    return Chain(shifted(rest.model, -mean[None]), rest.residuals - mean)
-
-
-def _is_noise(problem: Problem, residuals: Floats) -> bool:
-    """Return whether the means over each shortest duration stray too little to pay for a submovement."""
-    starts = bin_starts(problem.time, problem.options.duration[0])
-    weight, scaled = problem.samples.weight, residuals / np.repeat(problem.noise, problem.dims)
-    sums = np.add.reduceat(weight[:, None] * scaled, starts)
-    return bool(np.sum(sums**2 / np.add.reduceat(weight, starts)[:, None]) <= sums.size + problem.price)

@@ -32,10 +32,11 @@ def slots_for(used: Indices) -> int:
     return max(FEWEST_SLOTS, 1 << int(used.max() - 1).bit_length())
 
 
-def tiling(model: Submovements, time: Floats) -> Tiling:
-    """Return the tiles of a model in onset order, for sorted times."""
-    rows = np.minimum(np.arange(0, len(time), TILE_SAMPLES)[:, None] + np.arange(TILE_SAMPLES), len(time) - 1)
-    borders = np.concatenate([[0], np.searchsorted(model.onset, time[rows[1:, 0]]), [len(model.onset)]])
+def tiling(model: Submovements, time: Floats, overlap: int = 0) -> Tiling:
+    """Return the tiles of a model in onset order, for sorted times. Each starts `overlap` samples early."""
+    starts = np.arange(0, len(time), TILE_SAMPLES - overlap)
+    rows = np.clip(starts[:, None] + np.arange(TILE_SAMPLES) - overlap, 0, len(time) - 1)
+    borders = np.concatenate([[0], np.searchsorted(model.onset, time[starts[1:]]), [len(model.onset)]])
     finished = np.searchsorted(np.maximum.accumulate(model.onset + model.duration), time[rows[:, 0]])
     first = np.minimum(finished, borders[:-1])
     used = borders[1:] - first

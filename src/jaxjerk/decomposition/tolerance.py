@@ -1,11 +1,14 @@
 """Fit one stretch with the fewest submovements that stay within a tolerance."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from jaxjerk.decomposition.batching import Task
 from jaxjerk.decomposition.chain import Chain
 from jaxjerk.decomposition.layout import later_layout
-from jaxjerk.decomposition.passes import Solution, first_pass, raised_level, untangled
+from jaxjerk.decomposition.passes import Solution, first_pass, untangled
 from jaxjerk.decomposition.polish import FINE, ROUGH, polish
 from jaxjerk.decomposition.problem import Problem
 from jaxjerk.decomposition.tiling import Indices
@@ -14,6 +17,8 @@ from jaxjerk.recording import Floats
 
 PASSES, MOST_PASSES = 6, 12  # the latter, while the tolerance is not met
 LEAST_LEVEL = 0.25  # of the noise: below it, further submovements would only trace the noise
+SMOOTH_GAIN = 15.0  # a smooth error moves a fit as white noise of this many times its variance does
+PRICE_FACTORS, BISECTIONS = (2e-3, 500.0), 7
 AIM = 0.995  # of the squared error allowed
 
 
@@ -23,34 +28,28 @@ def fit_to_tolerance(problem: Problem, tolerance: Floats) -> Task[Solution]:
     The levels set the rate at which error is traded for count. It is the same in all windows, so
     the error allowed is spent where it saves most. Each pass corrects it.
     """
-
-    def excess(solution: Solution) -> float:
-        return max(1.0, *(problem.rms(solution.chain.residuals) / tolerance))
-
-    def rank(solution: Solution) -> tuple[float, int]:
-        return excess(solution), len(solution.chain.model.onset)
-
+    rank = partial(_rank, problem, tolerance)
     least, surprise = LEAST_LEVEL * problem.noise, np.ones_like(tolerance)
     level = np.maximum(tolerance * np.sqrt(problem.rate * problem.options.duration[1] / problem.price), least)
-    found, model = yield from first_pass(problem, level, 1.0)
+    found, model = yield from first_pass(problem, level)
     chain = yield from polish(problem, model, level, ROUGH)
-    best = latest = Solution((yield from untangled(problem, chain, level)), level, found)
+    best = latest = Solution((yield from untangled(problem, chain, level)), problem.weights(level), found)
     for number in range(MOST_PASSES):
         layout = later_layout(problem, latest.chain.model, number)
         if not len(layout.start):
             break
-        found = yield from search_windows(problem, latest.chain, layout, level, 1.0)
+        found = yield from search_windows(problem, latest.chain, layout, level)
         shares, windows = _shares(problem, latest.chain, found, tolerance), np.arange(len(found.counts))
         at_price = surprise * shares[windows, found.counts].sum(axis=0)
         found = found._replace(counts=_fewest_within(found.tables.cost / problem.price, surprise * shares))
         chain = yield from polish(problem, spliced(latest.chain.model, found), level, ROUGH)
-        latest = Solution(chain, level, found)
+        latest = Solution(chain, problem.weights(level), found)
         best = min(latest, best, key=rank)
 
         if number + 1 >= (PASSES // 2 if layout.whole else PASSES):
-            chain = yield from polish(problem, best.chain.model, best.level, FINE, spliced=False)
+            chain = yield from polish(problem, best.chain.model, problem.level_of(best.weights), FINE, spliced=False)
             best = best._replace(chain=chain)
-            if excess(best) == 1 or (np.all(level == least) and number + 1 >= PASSES):
+            if rank(best)[0] == 1 or (np.all(level == least) and number + 1 >= PASSES):
                 break
 
         # Windows judge their error a little too kindly, or the polish lowers it: allow for either.
@@ -62,11 +61,32 @@ def fit_to_tolerance(problem: Problem, tolerance: Floats) -> Task[Solution]:
 
     # Under a generous tolerance the priors outweigh the samples. With the count chosen, the samples decide.
     for _ in range(3):
-        if np.all((level := raised_level(problem, best.chain, most=best.level)) > 0.7 * best.level):
+        before = problem.level_of(best.weights)
+        if np.all((level := np.minimum(_level_of_the_error(problem, best.chain), before)) > 0.7 * before):
             break
         chain = yield from polish(problem, best.chain.model, level, FINE, spliced=False)
-        best = min(Solution(chain, level, best.scores), best, key=rank)
+        best = min(Solution(chain, problem.weights(level), best.scores), best, key=rank)
     return best
+
+
+def fit_by_price(problem: Problem, tolerance: Floats, at_price: Callable[[float], Task[Solution]]) -> Task[Solution]:
+    """Return the same for a fit that does not minimise the distance, by bisecting a factor on a submovement's price."""
+    low, high, tried = *np.log(PRICE_FACTORS), []
+    for _ in range(BISECTIONS):
+        tried.append((yield from at_price(np.exp(middle := (low + high) / 2))))
+        low, high = (middle, high) if _rank(problem, tolerance, tried[-1])[0] == 1 else (low, middle)
+    return min(tried, key=partial(_rank, problem, tolerance))
+
+
+def _rank(problem: Problem, tolerance: Floats, solution: Solution) -> tuple[float, int]:
+    """Return the error over the tolerance, or 1 if it is met, and then the count."""
+    return max(1.0, *(problem.rms(solution.chain.residuals) / tolerance)), len(solution.chain.model.onset)
+
+
+def _level_of_the_error(problem: Problem, chain: Chain) -> Floats:
+    """Return the noise level, raised by the smooth error that the model leaves."""
+    excess = problem.rms(chain.residuals) ** 2 / problem.dims - problem.noise**2
+    return np.sqrt(problem.noise**2 + SMOOTH_GAIN * np.maximum(excess, 0))
 
 
 def _shares(problem: Problem, chain: Chain, found: Pass, tolerance: Floats) -> Floats:

@@ -35,7 +35,7 @@ def standard_errors(problem: Problem, chain: Chain) -> StandardErrors:
     model, stride = chain.model, int(problem.dims.sum()) + 2
     covariance = np.zeros((0, 2 * stride, 2 * stride))
     if len(model.onset):
-        level, inflation = smooth_noise(problem, chain)
+        level, inflation = (problem.noise, np.ones(len(model.onset))) if problem.misfit else smooth_noise(problem, chain)
         levels = {channel.rotation: float(value) for channel, value in zip(problem.channels, level, strict=True)}
         *_, downhill, band = run(linearised(problem, model, Weights(levels.get(False, 1.0), levels.get(True, 1.0))))
         sizes = np.maximum([channel.size for channel in problem.channels], level)

@@ -11,9 +11,10 @@ import numpy as np
 from jaxjerk.decomposition.batching import Kernel, Task, call
 from jaxjerk.decomposition.chain import Chain, relinked, vectors
 from jaxjerk.decomposition.layout import Layout
-from jaxjerk.decomposition.problem import Problem
+from jaxjerk.decomposition.problem import Problem, cut_whitening, for_kernels
 from jaxjerk.decomposition.tiling import Indices, bin_starts
 from jaxjerk.model.submovements import Submovements
+from jaxjerk.model.whitening import LAGS
 from jaxjerk.recording import Floats
 from jaxjerk.search.counts import search
 from jaxjerk.search.goal import Goal, noise_cost
@@ -36,10 +37,8 @@ class Pass(NamedTuple):
     error_before: Floats  # (columns,) in all of them together, measured as in the tables
 
 
-def search_windows(
-    problem: Problem, chain: Chain, layout: Layout, level: Floats, misfit_factor: float, draft: bool = False
-) -> Task[Pass]:
-    """Return the windows' fits. While they misfit, a submovement's price is higher by that factor.
+def search_windows(problem: Problem, chain: Chain, layout: Layout, level: Floats, draft: bool = False) -> Task[Pass]:
+    """Return the windows' fits.
 
     A lone window also scores all lower counts, unless it is a draft that will be searched again.
     """
@@ -48,7 +47,7 @@ def search_windows(
     columns = -(-len(scale) // 3) * 3  # so that one compiled search serves one, two and three dimensions
     time, value, weight = np.zeros((size, rows)), np.zeros((size, rows, columns)), np.zeros((size, rows))
     start = Timing._make([np.zeros((size, slots)), np.ones((size, slots)), np.zeros(size, int)])
-    freed, error_before = [], np.zeros(len(scale))
+    whitening, freed, error_before = np.zeros((size, LAGS + 1, rows)), [], np.zeros(len(scale))
     for window, borders in enumerate(zip(layout.start, layout.end, strict=True)):
         inside = np.arange(*np.searchsorted(model.onset, borders))
         inside = inside[model.onset[inside] + model.duration[inside] <= borders[1]][:slots]
@@ -57,15 +56,20 @@ def search_windows(
         freed.append(inside)
 
         span = slice(*np.searchsorted(problem.time, borders))
+        if problem.misfit:  # a stream's window may outgrow the rows, and then loses its oldest
+            span = slice(max(span.start, span.stop - rows), span.stop)
         at, missed, mass = binned(problem.time[span], -chain.residuals[span], problem.fit_weight[span], rows)
+        factors = cut_whitening(problem.whitening, span) if problem.misfit else np.sqrt(mass)[None]
+        whitening[window, : len(factors), : len(at)] = factors
         path = (missed + model.profile.on_host(at, onset, duration, order) @ known[inside]) / scale
         path -= (order == 0) * path[0]  # a far offset would cost digits
         time[window, : len(at)], time[window, len(at) :], weight[window, : len(at)] = at, at[-1], mass
         value[window, : len(at), : len(scale)] = path
         error_before += mass @ missed**2
 
-    windows = Window._make([time, value, weight, problem.weights(level), _limits(problem, layout), model.profile])
-    goal = _goal(problem, layout, level, misfit_factor, np.count_nonzero(weight, axis=1), draft)
+    weights, limits = for_kernels(problem.weights(level)), _limits(problem, layout)
+    windows = Window._make([time, value, weight, whitening, weights, limits, model.profile])
+    goal = _goal(problem, layout, level, np.count_nonzero(weight, axis=1), draft)
     tables, counts = yield from call(SEARCHES[order], size, (windows, goal, start))
     tables = tables._replace(
         coefficients=tables.coefficients[..., : len(scale)] * scale, error=tables.error[..., : len(scale)] * scale**2
@@ -114,9 +118,8 @@ def _limits(problem: Problem, layout: Layout) -> Limits:
     return Limits._make([*options.duration, options.spacing, earliest, latest, 0.0, span])
 
 
-def _goal(problem: Problem, layout: Layout, level: Floats, misfit_factor: float, rows: Indices, draft: bool) -> Goal:
+def _goal(problem: Problem, layout: Layout, level: Floats, rows: Indices, draft: bool) -> Goal:
     variance = problem.dims @ (problem.noise / level) ** 2 / problem.dims.sum()
     noise, wanted = variance * noise_cost(rows * problem.dims.sum()), problem.options.count
     fewest = 0 if wanted is not None or (layout.whole and not draft) else layout.shape.slots
-    prices = problem.price, problem.price * misfit_factor
-    return Goal._make([*prices, noise, -1 if wanted is None else wanted, fewest, wanted or 0])
+    return Goal._make([problem.price, noise, -1 if wanted is None else wanted, fewest, wanted or 0])

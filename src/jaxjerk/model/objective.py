@@ -2,26 +2,19 @@
 
 from typing import Any, NamedTuple
 
+import jax
 import jax.numpy as jnp
 from jax.typing import ArrayLike
 from jaxtyping import Array, Float
 
-from jaxjerk.errors import JaxJerkError
 from jaxjerk.geometry import quaternion
+from jaxjerk.model.misfit import Misfit, misfit_whitening
+from jaxjerk.model.samples import Samples, averaged, kept_first, usable
 from jaxjerk.model.submovements import Submovements
-from jaxjerk.recording import Recording
+from jaxjerk.model.whitening import whiten
 
 Scalar = Float[Array, ""]
-
-
-class Samples(NamedTuple):
-    """What a model is fitted to, as a pytree. A sample of weight 0 is ignored, even if NaN."""
-
-    time: Any  # (n,) seconds, on the model's clock
-    position: Any = None  # (n, d)
-    rotation: Any = None  # (n, 4) wxyz
-    velocity: Any = None  # (n, d)
-    weight: Any = None  # (n,); None is all ones
+BOUND_WEIGHT = 1e8  # for each squared share of a duration by which a bound is passed
 
 
 class Weights(NamedTuple):
@@ -35,6 +28,8 @@ class Weights(NamedTuple):
     margin: Any = 0.0  # seconds past the samples before the time-range term acts
     duration_prior: Any = 0.0
     typical_duration: Any = 0.3  # seconds
+    bounds: Any = None  # the shortest and the longest duration, and the least time between onsets; None for no bounds
+    misfit: Misfit | None = None  # the residual model of human motion; None takes errors as independent
 
 
 PLAIN = Weights()
@@ -43,11 +38,11 @@ PLAIN = Weights()
 class Terms(NamedTuple):
     """The objective's terms, each with its weight. Errors e and vectors v are over the noise level."""
 
-    squared_error: Scalar  # Σ weightᵢ |eᵢ|²
+    squared_error: Scalar  # Σ weightᵢ |eᵢ|², or with a misfit the sum of the squared whitened errors
     endpoint: Scalar  # endpoint (|e_first|² + |e_last|²)
     time_range: Scalar  # time_range Σ (how far an onset or an end lies beyond the margin)²
     ridge: Scalar  # ridge Σ |vⱼ|²
-    duration_prior: Scalar  # duration_prior Σ log(durationⱼ / typical_duration)²
+    duration_prior: Scalar  # duration_prior Σ log(durationⱼ / typical_duration)², and a steep rise past the bounds
 
 
 def objective(model: Submovements, samples: Samples, weights: Weights = PLAIN) -> Scalar:
@@ -65,11 +60,47 @@ def objective_terms(model: Submovements, samples: Samples, weights: Weights = PL
     """Return the terms of `objective` apart."""
     weight, samples = usable(samples)
     squared, kept = jnp.sum(residuals(model, samples, weights) ** 2, axis=-1), weight > 0
+    error = jnp.sum(weight * squared)
+    if weights.misfit is not None:
+        error = _whitened_error(model, samples._replace(weight=weight), weights)
     first, last = jnp.argmax(kept), len(kept) - 1 - jnp.argmax(kept[::-1])
     rows = penalties(model, samples.time[first], samples.time[last], weights)
     ends = weights.endpoint * kept.any() * (squared[first] + squared[last])
-    priors = (weight * jnp.sum(part**2) for weight, part in rows)
-    return Terms(jnp.sum(weight * squared), ends, *priors)
+    time_range, ridge, durations = (weight * jnp.sum(part**2) for weight, part in rows)
+    if weights.bounds is not None:
+        durations += BOUND_WEIGHT * jnp.sum(_past_the_bounds(model, *weights.bounds) ** 2)
+    return Terms(error, ends, time_range, ridge, durations)
+
+
+def whitening_of(rows: Samples, weights: Weights) -> Any:
+    """Return the whitening of `averaged` rows under the weights' misfit, in NumPy or JAX.
+
+    All channels share it, so that the search needs only one Gram matrix.
+    """
+    assert weights.misfit is not None
+    paths = [part / weights.noise for part in (rows.position, rows.velocity) if part is not None]
+    if rows.rotation is not None:  # a short step between unit quaternions is half the angle
+        paths.append(2 * rows.rotation / weights.rotation_noise)
+    path = rows.time.__array_namespace__().concatenate(paths, axis=1)
+    axes, order = path.shape[1] - (rows.rotation is not None), int(rows.velocity is not None)
+    return misfit_whitening(rows.time, path, rows.weight, weights.misfit, axes, order)
+
+
+def whitened_rows(samples: Samples, ends: Any, weights: Weights, recorded: Samples | None = None) -> tuple[Samples, Any]:
+    """Return rows and their whitening, whose whitened errors give the squared-error and endpoint terms together.
+
+    The rows are the `averaged` samples between copies of the first and the last one, whose indices are `ends`. If
+    known submovements were taken out of the samples, `recorded` has them as they were, for the sake of their speed.
+    """
+    assert weights.misfit is not None
+    xp, means = samples.time.__array_namespace__(), averaged(samples, weights.misfit.row)
+    whitening = whitening_of(means if recorded is None else averaged(recorded, weights.misfit.row), weights)
+    edge = xp.eye(len(whitening), 1, dtype=whitening.dtype) * weights.endpoint**0.5
+    rows = (
+        None if part is None else xp.concatenate([part[ends[:1]], mean, part[ends[1:]]])
+        for part, mean in zip(samples[:4], means, strict=False)
+    )
+    return Samples(*rows)._replace(weight=xp.pad(means.weight, 1)), xp.concatenate([edge, whitening, edge], axis=1)
 
 
 def residuals(model: Submovements, samples: Samples, weights: Weights) -> Float[Array, "... channels"]:
@@ -100,12 +131,20 @@ def penalties(
     ]
 
 
-def usable(samples: Samples) -> tuple[Array, Samples]:
-    """Return the weights, and samples in which ignored ones cannot poison a gradient."""
-    if isinstance(samples, Recording):
-        raise JaxJerkError("give Samples, not a Recording: fit.samples(recording) has them on the model's clock")
-    time = jnp.asarray(samples.time)
-    weight = jnp.ones_like(time) if samples.weight is None else jnp.asarray(samples.weight)
-    kept = weight > 0
-    values = (None if part is None else jnp.where(kept[:, None], part, 0.5) for part in samples[1:4])
-    return weight, Samples(jnp.where(kept, time, 0), *values)
+@jax.jit
+def _whitened_error(model: Submovements, samples: Samples, weights: Weights) -> Scalar:
+    assert weights.misfit is not None
+    rows = averaged(kept_first(samples), weights.misfit.row)
+    errors = residuals(model, rows, weights)
+    if rows.rotation is not None:  # what an earlier turn left undone stays fixed in the body frame
+        errors = errors.at[:, -3:].set(quaternion.rotate(quaternion.conjugate(rows.rotation), errors[:, -3:]))
+    return jnp.sum(whiten(whitening_of(rows, weights), errors.T) ** 2)
+
+
+def _past_the_bounds(model: Submovements, shortest: Any, longest: Any, spacing: Any) -> Float[Array, "k 3"]:
+    """Return by what share of its duration each submovement is too short, too long, or too soon after another."""
+    onset, duration = model.masked(model.onset), model.masked(model.duration, 1.0)
+    latest = jnp.maximum.accumulate(model.masked(onset, -jnp.inf))
+    wait = abs(onset - jnp.pad(latest, (1, 0), constant_values=-jnp.inf)[:-1])
+    past = jnp.stack([shortest - duration, duration - longest, spacing - wait], axis=-1)
+    return model.masked(jnp.where(past > 0, past, 0) / duration[:, None])

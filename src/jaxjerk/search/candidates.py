@@ -8,6 +8,7 @@ import numpy as np
 from jaxtyping import Array, Float
 
 from jaxjerk.model.objective import Scalar
+from jaxjerk.model.whitening import whiten
 from jaxjerk.search.projection import inner
 from jaxjerk.search.window import Timing, Window, append, choose
 
@@ -21,6 +22,7 @@ class Candidates(NamedTuple):
     onset: Float[Array, " g"]
     duration: Float[Array, " g"]
     rows: Float[Array, "g n"]  # their profiles
+    whitened: Float[Array, "g n"]
 
 
 def candidates(window: Window, order: int) -> Candidates:
@@ -34,12 +36,12 @@ def candidates(window: Window, order: int) -> Candidates:
     duration = limits.shortest * (longest / limits.shortest) ** rank
     onset = jnp.clip(first + place * (last - first) - duration / 2, limits.earliest, limits.latest - duration)
     rows = window.profile.progress(window.time[None, :], onset[:, None], duration[:, None], order)
-    return Candidates(onset, duration, rows)
+    return Candidates(onset, duration, rows, whiten(window.whitening, rows))
 
 
 def pursue(window: Window, pool: Candidates, start: Timing, price: Scalar, longest: Scalar, order: int) -> Timing:
     """Fill an empty timing by matching pursuit on the velocity, where bells hardly overlap."""
-    rows, data, weight = pool.rows, window.value.T, window.weight
+    rows, data, weight = pool.rows, window.value.T, window.whitening[0] ** 2
     if order == 0:
         rows, data, price = jnp.diff(rows, axis=1), jnp.diff(data, axis=1), price / 4
         weight = 1 / (1 / weight[1:] + 1 / weight[:-1])

@@ -8,9 +8,10 @@ import numpy as np
 from jaxtyping import Array, Bool, Float, Int
 
 from jaxjerk.search.candidates import candidates, pursue
-from jaxjerk.search.descent import Patience, descend
+from jaxjerk.search.descent import Patience, Point, descend
 from jaxjerk.search.goal import Goal
 from jaxjerk.search.moves import CHANGE_OF_COUNT, LEAST_COUNT, Move, propose
+from jaxjerk.search.projection import inner
 from jaxjerk.search.window import Timing, Window
 
 # Moves in the order in which to try them, each with the count to start from, less the best count.
@@ -38,7 +39,7 @@ class Table(NamedTuple):
     onset: Float[Array, "counts k"]
     duration: Float[Array, "counts k"]
     coefficients: Float[Array, "counts k+1 d"]  # the start, then the vectors
-    error: Float[Array, "counts d"]  # weighted and squared
+    error: Float[Array, "counts d"]  # weighted and squared, but not whitened
     cost: Float[Array, " counts"]
 
 
@@ -89,13 +90,12 @@ def search(window: Window, goal: Goal, start: Timing, order: int) -> tuple[Table
 def _record(state: _State, window: Window, goal: Goal, order: int) -> tuple[Table, Array]:
     """Descend from the state's start. A clearly better fit for its count deserves every move anew."""
     table, count = state.table, state.start.used
-    best, known = goal.best_count(table.cost), table.cost[count]
-    price = jnp.where(jnp.isfinite(table.cost[best]), goal.price_at(table.cost[best]), goal.price)
+    best, known, price = goal.best_count(table.cost), table.cost[count], goal.price
     in_the_running = jnp.where(goal.wanted < 0, table.cost[best] + price * (best - count + 1), jnp.inf)
     patience = Patience(0.02 * price, goal.noise_cost, jnp.minimum(known, in_the_running))
     point = descend(window, state.start, patience, order)
 
-    entry = Table(point.timing.onset, point.timing.duration, point.coefficients, point.error, point.cost)
+    entry = Table(point.timing.onset, point.timing.duration, point.coefficients, _error(window, point, order), point.cost)
     table = jax.tree.map(
         lambda old, new: old.at[count].set(jnp.where(point.cost < known, new, old[count])), table, entry
     )
@@ -104,6 +104,13 @@ def _record(state: _State, window: Window, goal: Goal, order: int) -> tuple[Tabl
     return table, state.untried.at[count].set(
         jnp.where(news & (np.arange(len(Move)) != Move.RESTART), possible, state.untried[count])
     )
+
+
+def _error(window: Window, point: Point, order: int) -> Float[Array, " d"]:
+    (onset, duration, _), (start, vectors) = point.timing, jnp.split(point.coefficients, [1])
+    rows = window.profile.progress(window.time[None, :], onset[:, None], duration[:, None], order)
+    misses = start + inner(rows.T, vectors.T) - window.value
+    return jnp.sum(window.weight[:, None] * misses**2, axis=0)
 
 
 def _next_move(cost: Array, untried: Array, state: _State, goal: Goal) -> tuple[Array, Array, Array]:

@@ -27,7 +27,6 @@ class Point(NamedTuple):
     downhill: Float[Array, " 2*k"]
     curvature: Float[Array, "2*k 2*k"]
     coefficients: Float[Array, "k+1 d"]
-    error: Float[Array, " d"]
 
 
 class Patience(NamedTuple):
@@ -89,7 +88,6 @@ def _linearise(window: Window, timing: Timing, order: int) -> Point:
         downhill + jnp.sum(fit.schur[:size, size:] * vectors, axis=1),
         curvature + fit.schur[:size, :size] * inner(vectors, vectors),
         fit.coefficients,
-        unexplained - window.weights.ridge * jnp.sum(fit.coefficients[1:] ** 2, axis=0),
     )
 
 

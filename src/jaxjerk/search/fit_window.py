@@ -8,11 +8,12 @@ from jax.typing import ArrayLike
 from jaxtyping import Array, Float, Int
 
 from jaxjerk.errors import JaxJerkError
-from jaxjerk.model.objective import Samples, Weights, objective_terms, usable
+from jaxjerk.model.objective import Weights, objective_terms, whitened_rows
 from jaxjerk.model.profile import MINIMUM_JERK, Profile
+from jaxjerk.model.samples import Samples, kept_first
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.search.counts import search
-from jaxjerk.search.goal import Goal, noise_cost, price
+from jaxjerk.search.goal import Goal, human_price, noise_cost, price
 from jaxjerk.search.window import OVERHANG, Limits, Timing, Window
 
 
@@ -61,26 +62,29 @@ def fit_window(
     """
     if samples.rotation is not None or (samples.position is None) == (samples.velocity is None):
         raise JaxJerkError("fit_window takes either positions or velocities: use decompose for rotations")
-    weight, clean = usable(samples)
-    order = int(clean.position is None)
-    values, kept = clean.velocity if order else clean.position, weight > 0
-    first, last = jnp.argmax(kept), len(kept) - 1 - jnp.argmax(kept[::-1])
-    origin, overhang = values[first] * (1 - order), OVERHANG * duration[1]
-    start, end = clean.time[first], clean.time[last]
+    rows = kept_first(samples)  # the search wants its padding last
+    order, number = int(rows.position is None), jnp.sum(rows.weight > 0)
+    ends = jnp.stack([0, jnp.maximum(number - 1, 0)])
+    (start, end), overhang = rows.time[ends], OVERHANG * duration[1]
+    origin = (rows.velocity if order else rows.position)[0] * (1 - order)
+    dims, dtype = len(origin), origin.dtype
+    if weights.misfit is None:
+        weight = rows.weight.astype(dtype).at[ends].add(weights.endpoint * (number > 0))
+        rows, whitening = rows._replace(weight=weight), jnp.sqrt(weight)[None]
+        each = price(dims, jnp.maximum(number, 50).astype(dtype), jnp.log)
+    else:
+        rows, whitening = whitened_rows(rows, ends, weights)
+        number, each = jnp.sum(rows.weight > 0), jnp.asarray(human_price(dims), dtype)
 
-    # The search wants its padding last.
-    rows = jnp.argsort(~kept, stable=True)
-    weight = weight.astype(values.dtype).at[jnp.stack([first, last])].add(weights.endpoint * kept.any())
+    values = rows.velocity if order else rows.position
     limits = Limits(*map(jnp.asarray, (*duration, spacing)), start - overhang, end + overhang, start, end)  # type: ignore[call-arg]
-    scaled = (values[rows] - origin[None, :]) / weights.noise
-    window = Window(clean.time[rows], scaled, weight[rows], weights, limits, profile)
-    dims, number = values.shape[1], jnp.sum(kept).astype(values.dtype)
-    each = price(dims, jnp.maximum(number, 50), jnp.log)
-    goal = Goal(each, each, noise_cost(number * dims), jnp.array(-1), jnp.array(0), jnp.array(slots))
-    empty = Timing(jnp.zeros(slots, values.dtype), jnp.ones(slots, values.dtype), jnp.array(0))
+    scaled = (values - origin[None, :]) / weights.noise
+    window = Window(rows.time, scaled, rows.weight, whitening, weights, limits, profile)
+    goal = Goal(each, noise_cost(number.astype(dtype) * dims), jnp.array(-1), jnp.array(0), jnp.array(slots))
+    empty = Timing(jnp.zeros(slots, dtype), jnp.ones(slots, dtype), jnp.array(0))
     table, best_count = search(window, goal, empty, order)
 
-    coefficients, active = table.coefficients * weights.noise, jnp.tri(slots + 1, slots, -1, values.dtype)
+    coefficients, active = table.coefficients * weights.noise, jnp.tri(slots + 1, slots, -1, dtype)
     start_position = coefficients[:, 0] + origin[None, :]
     models = Submovements(table.onset, table.duration, coefficients[:, 1:], None, start_position, None, active, profile)
     error = jax.vmap(lambda model: objective_terms(model, samples, weights).squared_error)(models)

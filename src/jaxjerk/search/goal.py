@@ -8,13 +8,15 @@ from jaxtyping import Array, Float, Int
 
 from jaxjerk.model.objective import Scalar
 
-# Between noise and misfit, a submovement pays its way by removing 1 − exp(−1 / BEND) of the excess.
-BEND = 1.5
-
 
 def price(dims: int, samples: Any, log: Callable[[Any], Any]) -> Any:
     """Return what a submovement must save: the Bayesian information criterion's figure, and some to spare."""
     return 1.3 * (dims + 2) * log(dims * samples)
+
+
+def human_price(dims: int) -> float:
+    """Return the same under the residual model of human motion, in which the sampling rate does not matter."""
+    return 4.6 * (dims + 2)
 
 
 def noise_cost(values: Any) -> Any:
@@ -23,14 +25,9 @@ def noise_cost(values: Any) -> Any:
 
 
 class Goal(NamedTuple):
-    """A submovement must lower the cost by its price, which is higher while the model misfits.
+    """A submovement is kept if it lowers the cost by its price."""
 
-    Real motion is never exactly minimum-jerk, so the price that suits white noise would keep adding
-    submovements to it. Data that the model does explain still gets that lower price.
-    """
-
-    price: Scalar  # when the cost is down to `noise_cost`
-    misfit_price: Scalar  # when it is far above
+    price: Scalar
     noise_cost: Scalar  # the most that noise alone would leave
     wanted: Int[Array, ""]  # the count to fit, or −1 to choose one
     fewest: Int[Array, ""]  # counts down to this one get a score, however bad
@@ -38,13 +35,5 @@ class Goal(NamedTuple):
 
     def best_count(self, cost: Float[Array, " counts"]) -> Int[Array, ""]:
         counts = jnp.arange(len(cost))
-        excess, share = jnp.maximum(cost - self.noise_cost, 0) / self.price, self.price / self.misfit_price
-        worth = share * excess + (1 - share) * BEND * jnp.log1p(excess / BEND)
-        score = counts + worth + jnp.minimum(cost, self.noise_cost) / self.price
-        score = jnp.where(self.wanted < 0, score, jnp.abs(counts - self.wanted))
+        score = jnp.where(self.wanted < 0, cost + self.price * counts, jnp.abs(counts - self.wanted))
         return jnp.argmin(jnp.where(jnp.isfinite(cost), score, jnp.inf))
-
-    def price_at(self, cost: Scalar) -> Scalar:
-        """Return what one more submovement would have to save, at this cost."""
-        excess, share = jnp.maximum(cost - self.noise_cost, 0) / self.price, self.price / self.misfit_price
-        return self.price / (share + (1 - share) / (1 + excess / BEND))

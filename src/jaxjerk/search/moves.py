@@ -70,9 +70,9 @@ def _add(window: Window, pool: Candidates, timing: Timing, fit: Projection, inve
     model, data = jnp.split(fit.rows, [len(inverse)])
     orthonormal = inner(inverse, model.T)
     residual = data - inner(inner(data, orthonormal), orthonormal.T)
-    targets = jnp.concatenate([orthonormal, residual]) * jnp.sqrt(window.weight)[None, :]
-    shared, pull = jnp.split(inner(pool.rows, targets) ** 2, [len(inverse)], axis=1)
-    energy = jnp.sum(pool.rows**2 * window.weight[None, :], axis=1)
+    targets = jnp.concatenate([orthonormal, residual])
+    shared, pull = jnp.split(inner(pool.whitened, targets) ** 2, [len(inverse)], axis=1)
+    energy = jnp.sum(pool.whitened**2, axis=1)
     novelty = jnp.maximum(energy - jnp.sum(shared, axis=1), 0)
     gain = jnp.sum(pull, axis=1) / (novelty + window.weights.ridge + 1e-6 * energy + TINY)
     near = jnp.abs(pool.onset[:, None] - timing.onset[None, :]) < window.limits.spacing

@@ -8,6 +8,7 @@ from jax.scipy.linalg import solve_triangular
 from jaxtyping import Array, Float
 
 from jaxjerk.model.profile import Profile
+from jaxjerk.model.whitening import whiten
 from jaxjerk.search.window import Timing, Window
 
 
@@ -18,7 +19,7 @@ class Projection(NamedTuple):
     then by duration, then the d columns of data.
     """
 
-    rows: Float[Array, "basis+rest n"]  # times the square root of the weights
+    rows: Float[Array, "basis+rest n"]  # whitened
     factor: Float[Array, "basis basis"]  # Cholesky factor of the basis' Gram matrix
     overlap: Float[Array, "basis rest"]  # the rest, in the orthonormalised basis
     schur: Float[Array, "rest rest"]  # Gram matrix of the rest, with the basis projected out
@@ -38,10 +39,9 @@ def cholesky(matrix: Array) -> Array:
 def project(window: Window, timing: Timing, order: int) -> Projection:
     """Solve for the start and the vectors. `order` is 0 for positions and 1 for velocities."""
     basis, dims = len(timing.onset) + 1, window.value.shape[1]
-    root = jnp.sqrt(window.weight)[None, :]
-    mask = timing.active[:, None] * root
+    mask, start = timing.active[:, None], jnp.full_like(window.time, order == 0)[None, :]
     profiles = [row * mask for row in profile_rows(window.profile, window.time, timing.onset, timing.duration, order)]
-    rows = jnp.concatenate([root * (order == 0), *profiles, window.value.T * root])
+    rows = whiten(window.whitening, jnp.concatenate([start, *profiles, window.value.T]))
     gram = inner(rows, rows)
 
     # A unit diagonal keeps the rows that are not in use out of the way.

@@ -16,13 +16,15 @@ from jaxtyping import Array, Bool, Float
 from jaxjerk.geometry import quaternion
 from jaxjerk.model.objective import Samples, Scalar, Weights
 from jaxjerk.model.submovements import Submovements
+from jaxjerk.model.whitening import whiten
 from jaxjerk.search.penalties import timing_penalties
 from jaxjerk.search.projection import inner, profile_rows
 
 
 class Tile(NamedTuple):
     model: Submovements  # those under way at any of the samples, from the via pose before them
-    samples: Samples  # with the endpoint weight in their own
+    samples: Samples
+    whitening: Float[Array, "lags n"]  # holds the samples' weights, and the endpoint weight
     owned: Bool[Array, " k"]  # those whose penalties count here, and in no other tile
     first: Scalar  # the recording's true ends
     last: Scalar
@@ -79,21 +81,22 @@ def _widened(part: Array, axis: int, before: int, dims: int) -> Array:
 def _translation(tile: Tile, rows: Float[Array, "k 3 n"], order: int) -> tuple[_Share, Array]:
     """Each unknown moves the path by a row over time, times a vector, so no Jacobian is needed."""
     model, samples, noise = tile.model, tile.samples, tile.weights.noise
-    (slots, dims), root = model.displacement.shape, jnp.sqrt(samples.weight)
+    (slots, dims), dtype = model.displacement.shape, rows.dtype
     target = samples.velocity if order else samples.position - model.start_position[None, :]
     error = (inner(rows[:, 0].T, model.displacement.T) - target) / noise
 
     # The ridge counts as k more samples, each of which sees one displacement.
     ridge = jnp.sqrt(tile.weights.ridge) * tile.owned
-    misses = jnp.concatenate([root[:, None] * error, ridge[:, None] * model.displacement / noise])
-    profiles = jnp.concatenate([rows[:, 0] * root[None, :], jnp.diag(ridge)], axis=1)
-    start = jnp.pad(root * (order == 0), (0, slots))
+    misses = jnp.concatenate([whiten(tile.whitening, error.T).T, ridge[:, None] * model.displacement / noise])
+    rows = whiten(tile.whitening, rows)
+    profiles = jnp.concatenate([rows[:, 0], jnp.diag(ridge)], axis=1)
+    start = jnp.pad(whiten(tile.whitening, jnp.full_like(samples.time, order == 0)), (0, slots))
     via = -jnp.diff(profiles, axis=0, prepend=start[None], append=jnp.zeros_like(start[None]))
-    timing = jnp.pad(rows[:, 1:] * root[None, None, :], ((1, 0), (0, 0), (0, slots)))
+    timing = jnp.pad(rows[:, 1:], ((1, 0), (0, 0), (0, slots)))
     basis = jnp.concatenate([timing, via[:, None]], axis=1).reshape(3 * slots + 3, -1) / noise
 
     displacement = jnp.pad(model.displacement, ((1, 0), (0, 0)))[:, None]
-    axes = jnp.broadcast_to(jnp.eye(dims, dtype=root.dtype), (slots + 1, dims, dims))
+    axes = jnp.broadcast_to(jnp.eye(dims, dtype=dtype), (slots + 1, dims, dims))
     vectors = jnp.concatenate([displacement, displacement, axes], axis=1).reshape(-1, dims)
     row = (3 * np.arange(slots + 1)[:, None] + np.minimum(np.arange(2 + dims), 2)).ravel()
     downhill = -jnp.sum(inner(basis, misses.T)[row] * vectors, axis=1).reshape(slots + 1, -1)
@@ -103,25 +106,30 @@ def _translation(tile: Tile, rows: Float[Array, "k 3 n"], order: int) -> tuple[_
 
 def _rotation(tile: Tile, rows: Float[Array, "k 3 n"]) -> tuple[_Share, Array]:
     model, samples, noise = tile.model, tile.samples, tile.weights.rotation_noise
-    slots, root = len(model.onset), jnp.sqrt(samples.weight)
-    pose, slopes = _pose_and_slopes(model, rows, root / noise)
+    slots, (pose, slopes) = len(model.onset), _pose_and_slopes(model, rows, 1 / noise)
     error = quaternion.difference(samples.rotation, pose) / noise
+    misses = whiten(tile.whitening, error.T)
+    whitened = whiten(tile.whitening, slopes.reshape(len(slopes), 3, -1)).reshape(slopes.shape)
+
+    # The slopes are those of the pose. The gradient also needs the slope of the error in the pose.
+    (pull,) = jax.linear_transpose(lambda rows: whiten(tile.whitening, rows), misses)(misses)
+    pull = quaternion.rotvec_rate(error * noise, pull.T).T.ravel()
 
     ridge = jnp.sqrt(tile.weights.ridge) * tile.owned / noise
-    rates = quaternion.rotvec_rate(model.rotvec[:, None], jnp.eye(3, dtype=root.dtype)) * ridge[:, None, None]
+    rates = quaternion.rotvec_rate(model.rotvec[:, None], jnp.eye(3, dtype=rows.dtype)) * ridge[:, None, None]
     own, next_ = (np.eye(slots + 1, slots, offset)[:, None, :, None] for offset in (-1, 0))
     growth = (own * rates.transpose(1, 0, 2)[None] - next_ * rates.transpose(2, 0, 1)[None]).reshape(slots + 1, 3, -1)
     growth = jnp.pad(growth, ((0, 0), (2, 0), (0, 0))).reshape(len(slopes), -1)
 
-    misses, sizes = (root[:, None] * error).T.ravel(), (ridge[:, None] * model.rotvec).ravel()
-    downhill = -(inner(slopes, misses) + inner(growth, sizes)).reshape(slots + 1, 5)
-    curvature = (inner(slopes, slopes) + inner(growth, growth)).reshape(downhill.shape * 2)
+    sizes = (ridge[:, None] * model.rotvec).ravel()
+    downhill = -(inner(slopes, pull) + inner(growth, sizes)).reshape(slots + 1, 5)
+    curvature = (inner(whitened, whitened) + inner(growth, growth)).reshape(downhill.shape * 2)
     cost = jnp.sum(misses**2) + jnp.sum(sizes**2)
     return _Share(cost, downhill, curvature), quaternion.rotate(samples.rotation, error)
 
 
 def _pose_and_slopes(
-    model: Submovements, rows: Float[Array, "k 3 n"], scale: Float[Array, " n"]
+    model: Submovements, rows: Float[Array, "k 3 n"], scale: Scalar
 ) -> tuple[Float[Array, "n 4"], Float[Array, "unknowns 3*n"]]:
     """In the body frame, turning via pose j by δ turns the model by (Mⱼ₊₁ − Mⱼ) δ.
 
@@ -139,11 +147,11 @@ def _pose_and_slopes(
         midway = cosine[None] * pose + sine[None] * _combined(by_axis[:, :, None], pose[:, None])
         return 2 * cosine[None] * midway - pose, midway
 
-    start = jnp.broadcast_to(model.start_rotation[:, None], (4, len(scale)))
+    start = jnp.broadcast_to(model.start_rotation[:, None], (4, rows.shape[-1]))
     pose, midway = jax.lax.scan(turn, start, (by_axis, cosine, sine))
 
     # The axes are now (slot, world axis, body axis, sample). A finished slot comes first, and one not begun last.
-    undo = _matrices(jnp.concatenate([pose[None], midway, pose[None]])) * scale[None, None, None]
+    undo = _matrices(jnp.concatenate([pose[None], midway, pose[None]])) * scale
     left = jnp.stack([1 - rows[:, 0], 1 - 2 * sine * (sine + cosine / jnp.tan(angle / 2))])
     along, across = jnp.pad(left, ((0, 0), (1, 1), (0, 0)), constant_values=(0, 1))[:, :, None, None]
     axis = jnp.pad(axis, ((1, 1), (0, 0)))[:, :, None, None]

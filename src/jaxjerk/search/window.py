@@ -43,6 +43,7 @@ class Window(NamedTuple):
     time: Float[Array, " n"]
     value: Float[Array, "n d"]  # divided by the noise level
     weight: Float[Array, " n"]  # with the endpoint weight; 0 for the padding, which comes last
+    whitening: Float[Array, "lags n"]  # makes the residuals independent; it includes the weights
     weights: Weights
     limits: Limits
     profile: Profile

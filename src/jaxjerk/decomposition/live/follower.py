@@ -14,7 +14,6 @@ from jaxjerk.decomposition.equations import linearised
 from jaxjerk.decomposition.layout import one_window
 from jaxjerk.decomposition.live.ledger import Ledger
 from jaxjerk.decomposition.options import Options
-from jaxjerk.decomposition.passes import misfit_factor, raised_level
 from jaxjerk.decomposition.polish import ORDER_SPACING, ROUGH, polish
 from jaxjerk.decomposition.problem import Problem
 from jaxjerk.decomposition.uncertainty import standard_errors

@@ -1,0 +1,68 @@
+"""Tell whether a recording is evidently a sum of exact submovements and white noise, as no person's is.
+
+The likelihood cannot tell: with enough small submovements, the exact model explains people too. But an exact
+recording needs every one of its submovements by a wide margin, and leaves nothing but noise.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from jaxjerk.decomposition.chain import Chain
+from jaxjerk.decomposition.layout import fits_one_window, window_length
+from jaxjerk.decomposition.problem import Problem
+from jaxjerk.decomposition.tiling import bin_starts
+from jaxjerk.decomposition.windows import Pass
+from jaxjerk.model.samples import Samples
+from jaxjerk.recording import Floats
+from jaxjerk.search.goal import noise_cost
+
+NEEDED = 500.0  # in χ²: the least that it costs to do without a submovement of an exact recording
+NEEDED_SHARE = 0.6  # of a long recording's windows; by chance, the others have a submovement that is hard to see
+LEAST_NOISE = 3e-4  # as a share of the motion's size: a smaller residual counts as none
+TRIALS = 2  # places at which a long recording is tried
+
+
+def is_evidently_exact(problem: Problem, chain: Chain, found: Pass | None) -> bool:
+    """Return whether an exact fit, whose last pass is given, leaves white noise and needs all of its submovements."""
+    return leaves_white_noise(problem, chain.residuals) and (found is None or _needs_all(problem, found))
+
+
+def leaves_white_noise(problem: Problem, residuals: Floats) -> bool:
+    """Return whether the residuals' means over each shortest duration vary no more than the noise's would."""
+    noise = [min(max(channel.measured, LEAST_NOISE * channel.scale), channel.noise) for channel in problem.channels]
+    cost, values = cost_of_means(problem, residuals / np.repeat(noise, problem.dims))
+    return bool(cost <= noise_cost(values) + problem.price)
+
+
+def cost_of_means(problem: Problem, scaled: Floats) -> tuple[float, int]:
+    """Return the χ² of the means over each shortest duration of residuals in units of the noise, and their number."""
+    starts, weight = bin_starts(problem.time, problem.options.duration[0]), problem.samples.weight
+    sums = np.add.reduceat(weight[:, None] * scaled, starts)
+    return float(np.sum(sums**2 / np.add.reduceat(weight, starts)[:, None])), sums.size
+
+
+def trial_stretches(problem: Problem) -> list[Problem]:
+    """Return the windows of a long stretch that move most. If none is exact, the whole need not be tried."""
+    if fits_one_window(problem):
+        return []
+    starts = bin_starts(problem.time, window_length(problem))
+    path = np.hstack([channel.path / channel.noise for channel in problem.channels])
+    ranges = np.maximum.reduceat(path, starts) - np.minimum.reduceat(path, starts)
+    scales, trials = np.array([(channel.size, channel.measured) for channel in problem.channels]), []
+    for index in np.argsort(-np.sum(ranges**2, axis=1))[:TRIALS]:
+        span = slice(*np.append(starts, len(path))[index : index + 2])
+        samples = Samples(*(None if part is None else part[span] for part in problem.samples))
+        trials.append(replace(problem, samples=samples._replace(time=samples.time - samples.time[0]), scales=scales))
+    return trials
+
+
+def _needs_all(problem: Problem, found: Pass) -> bool:
+    """Those that the recording cuts off may be barely visible, so as many of the cheapest losses are passed over."""
+    windows, counts = np.arange(len(found.counts)), found.counts
+    onset, duration = found.tables.onset[windows, counts], found.tables.duration[windows, counts]
+    cut = ((onset < 0) | (onset + duration > problem.time[-1])) & (np.arange(onset.shape[1]) < counts[:, None])
+    whole = counts - np.count_nonzero(cut, axis=1)
+    with_it, without = found.tables.cost[windows, whole], found.tables.cost[windows, np.maximum(whole - 1, 0)]
+    needed = (whole == 0) | (without > with_it + NEEDED) | np.isinf(without)  # infinite: too dear to have been tried
+    return bool(np.count_nonzero(needed & (counts > 0)) >= NEEDED_SHARE * np.count_nonzero(counts))

@@ -1,0 +1,125 @@
+"""The residual model of human motion: how a person strays from a sum of ideal submovements.
+
+On each axis, the residuals at times t and t′ have the covariance
+
+    white(t)² δ(t, t′) + Σ a(t) a(t′) M(t − t′)
+
+The sum is over three smooth terms, each with a deviation a that follows the recorded speed, and a Matérn 3/2
+correlation M. Nothing in it depends on the fit. The functions take NumPy arrays or JAX arrays, since the host would
+otherwise compile them for every length.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from jaxjerk.model.roughness import ORDER, roughness
+from jaxjerk.model.whitening import LAGS, Array, banded_whitening
+
+REACH = 12  # rows on each side that a local mean takes in; the widest one has a deviation of under half of that
+
+
+class Misfit(NamedTuple):
+    """The parameters of the residual model. Times are in seconds.
+
+    A gain is a deviation over the speed, so it is in seconds for positions and rotations, and has no unit for
+    velocities. The defaults were tuned for positions, on lifelike simulations and on real reaches and pen strokes.
+    """
+
+    row: Any = 0.0215  # samples are first averaged over this time, so that the sampling rate does not matter
+    smoothing: Any = 0.028  # of the path before its speed is taken, so that noise does not count as speed
+
+    # A bell is skewed, and the limb adds noise in proportion to its speed.
+    shape_gain: Any = 0.009
+    shape_time: Any = 0.048  # of the correlation
+    spread: Any = 0.12  # of the mean that gives this term's speed, and of the one that gives the white noise
+
+    # A submovement bends away from its chord, to one side for all of its duration.
+    bend_gain: Any = 0.0053
+    bend_time: Any = 0.6
+
+    # A limb settles and drifts after a large movement.
+    drift_gain: Any = 0.001
+    drift_time: Any = 0.5
+    memory: Any = 2.0  # over which a movement's part in the drift falls by a factor of e
+    grain_gain: Any = 6e-4  # white noise from the same speed, so that a very clean tracker sees no more than others
+    rest_drift: Any = 0.0  # the drift's least deviation, in units of the noise
+
+
+def misfit_whitening(time: Array, path: Array, weight: Array, misfit: Misfit, axes: int, order: int) -> Array:
+    """Return the whitening of averaged rows.
+
+    Args:
+        time, path, weight: the rows, with any padding last. The path is in units of the noise.
+        axes: how many of the path's columns vary independently.
+        order: 0 if the path holds positions or rotations, and 1 if it holds velocities.
+    """
+    xp, kept = time.__array_namespace__(), weight > 0
+    near = np.arange(len(time))[:, None] + np.arange(-REACH, REACH + 1)
+    inside, near = (near >= 0) & (near < len(time)), np.clip(near, 0, len(time) - 1)
+    narrow = slice(REACH - 4, REACH + 5)
+    lags, counted = time[near] - time[:, None], kept[near] & inside
+
+    shares = _gaussian_shares(lags[:, narrow], counted[:, narrow], misfit.smoothing)
+    velocity = _slopes if order == 0 else _means
+    speed_squared = xp.sum(velocity(shares, lags[:, narrow], path[near[:, narrow]]) ** 2, axis=1)
+    shares = _gaussian_shares(lags, counted, misfit.spread)
+    usual_speed = _root(xp.sum(shares * speed_squared[near], axis=1))
+    recent_speed = _fading_maximum(time, xp.where(kept, usual_speed, 0), misfit.memory)
+
+    # A tracker may be noisier in one place than in others, but is nowhere better than its `noise`.
+    last = xp.maximum(xp.sum(kept) - 1 - ORDER, 0)
+    rough = roughness(time, path, weight) if len(time) > ORDER else xp.zeros_like(time)
+    rough = xp.where(xp.sum(kept) > ORDER, rough[xp.clip(near - ORDER // 2, 0, last)], 0)
+    tracker = xp.maximum(xp.sum(shares * rough, axis=1) / axes, 1)
+    white = tracker / xp.where(kept, weight, 1) + (misfit.grain_gain * recent_speed) ** 2
+
+    terms = [
+        (misfit.shape_gain * usual_speed, misfit.shape_time),
+        (misfit.bend_gain * _root(speed_squared), misfit.bend_time),
+        (_root((misfit.drift_gain * recent_speed) ** 2 + misfit.rest_drift**2), misfit.drift_time),
+    ]
+    earlier = near[:, REACH - LAGS : REACH + 1][:, ::-1].T
+    apart = abs(time[None] - time[earlier]) * 3**0.5
+    covariance = xp.concatenate([white[None], xp.zeros_like(apart[1:])])
+    for deviation, seconds in terms:
+        covariance += deviation[None] * deviation[earlier] * (1 + apart / seconds) * xp.exp(-apart / seconds)
+    return banded_whitening(covariance) * kept[None]
+
+
+def _gaussian_shares(lags: Array, counted: Array, deviation: Any) -> Array:
+    xp = lags.__array_namespace__()
+    shares = xp.exp(-0.5 * (lags / deviation) ** 2) * counted
+    return shares / xp.maximum(xp.sum(shares, axis=1, keepdims=True), 1)  # a row that is kept counts itself as 1
+
+
+def _means(shares: Array, lags: Array, values: Array) -> Array:
+    return lags.__array_namespace__().sum(shares[:, :, None] * values, axis=1)
+
+
+def _slopes(shares: Array, lags: Array, values: Array) -> Array:
+    """Return the slopes of weighted straight lines through each row's neighbours."""
+    xp = lags.__array_namespace__()
+    shares = shares + 1e-6 * (shares > 0)  # where rows are far apart, the nearest ones still give a slope
+    centred = lags - xp.sum(shares * lags, axis=1, keepdims=True) / _positive(xp.sum(shares, axis=1, keepdims=True))
+    spread = xp.sum(shares * centred**2, axis=1, keepdims=True)
+    own = values[:, values.shape[1] // 2, None]
+    return xp.sum((shares * centred / _positive(spread))[:, :, None] * (values - own), axis=1)
+
+
+def _fading_maximum(time: Array, values: Array, seconds: Any) -> Array:
+    """Return the greatest of value(t′) exp(−|t − t′| / seconds) over t′, in linear time."""
+    xp = time.__array_namespace__()
+    logarithm, clock = xp.log(xp.maximum(values, 1e-30)), (time - time[0]) / seconds
+    from_before = xp.maximum.accumulate(logarithm + clock) - clock
+    from_after = xp.maximum.accumulate((logarithm - clock)[::-1])[::-1] + clock
+    return xp.exp(xp.maximum(from_before, from_after))
+
+
+def _positive(values: Array) -> Array:
+    return values.__array_namespace__().where(values > 0, values, 1)
+
+
+def _root(squares: Array) -> Array:
+    """Return the square root, with a slope of 0 at 0."""
+    return _positive(squares) ** 0.5 * (squares > 0)

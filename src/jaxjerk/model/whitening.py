@@ -1,0 +1,42 @@
+"""Make correlated residuals independent by predicting each from the few before it, in NumPy or JAX.
+
+A whitening has shape (lags, n). Its column i holds the factors of residual i and of those before it, so it is a
+banded matrix, and whatever was banded without it stays so. Independent residuals need only the roots of their weights.
+"""
+
+from typing import Any
+
+Array = Any  # of NumPy or of JAX
+LAGS = 3  # rows from which each is predicted
+
+
+def whiten(whitening: Array, rows: Array) -> Array:
+    """Return the whitened rows. Their last axis is time."""
+    xp, size, back = rows.__array_namespace__(), rows.shape[-1], len(whitening) - 1
+    factors = whitening.reshape(back + 1, *[1] * (rows.ndim - 1), size)
+    padded = xp.pad(rows, [(0, 0)] * (rows.ndim - 1) + [(back, 0)])
+    parts = [factors[lag] * padded[..., back - lag : back - lag + size] for lag in range(back + 1)]
+    return sum(parts[1:], parts[0])
+
+
+def banded_whitening(covariance: Array) -> Array:
+    """Return the whitening for (lags, n) covariances of each residual with itself and with those before it.
+
+    Column i is the first row of the inverse of the covariance of those residuals, over the root of its first entry.
+    Gaussian elimination is written out, for all columns at once, since the matrices are so small.
+    """
+    xp, (size, rows) = covariance.__array_namespace__(), covariance.shape
+    exists = [xp.arange(rows) >= lag for lag in range(size)]
+    matrix = {
+        (near, far): xp.where(exists[far], xp.roll(covariance[far - near], near), float(near == far))
+        for far in range(size)
+        for near in range(far + 1)
+    }
+    for pivot in range(size - 1, 0, -1):
+        for far in range(pivot):
+            for near in range(far + 1):
+                matrix[near, far] -= matrix[near, pivot] * matrix[far, pivot] / matrix[pivot, pivot]
+    factors = [matrix[0, 0] ** -0.5]
+    for far in range(1, size):
+        factors.append(-sum(factors[near] * matrix[near, far] for near in range(far)) / matrix[far, far])
+    return xp.stack(factors)
