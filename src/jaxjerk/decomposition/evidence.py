@@ -20,12 +20,13 @@ from jaxjerk.search.goal import noise_cost
 NEEDED = 500.0  # in χ²: the least that it costs to do without a submovement of an exact recording
 NEEDED_SHARE = 0.6  # of a long recording's windows; by chance, the others have a submovement that is hard to see
 LEAST_NOISE = 3e-4  # as a share of the motion's size: a smaller residual counts as none
+BARELY_SEEN = 0.65  # the share of a submovement that lies outside the recording, for it to be excused
 TRIALS = 2  # places at which a long recording is tried
 
 
 def is_evidently_exact(problem: Problem, chain: Chain, found: Pass | None) -> bool:
     """Return whether an exact fit, whose last pass is given, leaves white noise and needs all of its submovements."""
-    return leaves_white_noise(problem, chain.residuals) and (found is None or _needs_all(problem, found))
+    return leaves_white_noise(problem, chain.residuals) and (found is None or needs_all(problem, found))
 
 
 def leaves_white_noise(problem: Problem, residuals: Floats) -> bool:
@@ -57,11 +58,12 @@ def trial_stretches(problem: Problem) -> list[Problem]:
     return trials
 
 
-def _needs_all(problem: Problem, found: Pass) -> bool:
-    """Those that the recording cuts off may be barely visible, so as many of the cheapest losses are passed over."""
+def needs_all(problem: Problem, found: Pass) -> bool:
+    """Return whether the windows need all their submovements, but for as many as the recording barely shows."""
     windows, counts = np.arange(len(found.counts)), found.counts
     onset, duration = found.tables.onset[windows, counts], found.tables.duration[windows, counts]
-    cut = ((onset < 0) | (onset + duration > problem.time[-1])) & (np.arange(onset.shape[1]) < counts[:, None])
+    outside = np.maximum(-onset, onset + duration - problem.time[-1]) / duration
+    cut = (outside > BARELY_SEEN) & (np.arange(onset.shape[1]) < counts[:, None])
     whole = counts - np.count_nonzero(cut, axis=1)
     with_it, without = found.tables.cost[windows, whole], found.tables.cost[windows, np.maximum(whole - 1, 0)]
     needed = (whole == 0) | (without > with_it + NEEDED) | np.isinf(without)  # infinite: too dear to have been tried

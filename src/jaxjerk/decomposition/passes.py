@@ -7,6 +7,7 @@ import numpy as np
 from jaxjerk.decomposition.arc_length import by_arc_length
 from jaxjerk.decomposition.batching import Task
 from jaxjerk.decomposition.chain import Chain, at_rest
+from jaxjerk.decomposition.evidence import needs_all
 from jaxjerk.decomposition.excerpts import excerpts
 from jaxjerk.decomposition.layout import SPARE_SLOTS, first_layout, fits_one_window, later_layout
 from jaxjerk.decomposition.polish import FINE, ROUGH, polish, polish_excerpts
@@ -56,10 +57,15 @@ def untangled(problem: Problem, chain: Chain, level: Floats) -> Task[Chain]:
     return chain
 
 
-def fit_to_noise(problem: Problem) -> Task[Solution]:
-    """Return the fit in which every submovement pays its price, or that has the count asked for."""
+def fit_to_noise(problem: Problem, on_trial: bool = False) -> Task[Solution]:
+    """Return the fit in which every submovement pays its price, or that has the count asked for.
+
+    A fit that is `on_trial` is left unfinished as soon as a pass shows that the motion is not exact.
+    """
     level = first_level(problem)
     scores, model = yield from first_pass(problem, level, draft=not _is_one_linear_window(problem))
+    if on_trial and _is_one_linear_window(problem) and not needs_all(problem, scores):
+        return Solution(at_rest(problem), problem.weights(level), scores)
     final = _is_one_linear_window(problem) and len(model.onset) <= scores.layout.shape.slots - SPARE_SLOTS
     if final and problem.samples.position is not None:
         chain = yield from finished(problem, model, level)
@@ -77,6 +83,8 @@ def fit_to_noise(problem: Problem) -> Task[Solution]:
         if not len(layout.start):
             break
         found = yield from search_windows(problem, chain, layout, level)
+        if on_trial and number and full_passes > 0 and not needs_all(problem, found):
+            return Solution(chain, problem.weights(level), found)
         model, scores = spliced(chain.model, found), found if full_passes > 0 or layout.whole else scores
         changed, full_passes = _changes(chain.model, model), 0 if layout.whole else full_passes - 1
         before = chain

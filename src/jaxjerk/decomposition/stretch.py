@@ -41,7 +41,7 @@ def fit_stretches(problems: list[Problem]) -> Task[list[Solution]]:
 def _if_evidently_exact(problem: Problem) -> Task[Solution | None]:
     if (trials := trial_stretches(problem)) and not any((yield from together(map(_if_evidently_exact, trials)))):
         return None
-    solution = yield from _fit_exact(problem)
+    solution = (yield from _if_still(problem)) or (yield from fit_to_noise(problem, on_trial=True))
     evident = is_evidently_exact(problem, solution.chain, solution.scores) and not cancels(problem, solution.chain)
     return solution if evident else None
 
