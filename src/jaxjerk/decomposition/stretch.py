@@ -21,7 +21,7 @@ from jaxjerk.decomposition.travel import cancels, idle
 from jaxjerk.recording import Floats
 
 Fitter = Callable[[Problem], Task[Solution]]
-RIDGE_FACTORS = 20.0 ** np.arange(1, 6)  # tried in turn, while submovements cancel each other
+RIDGE_FACTORS = 10.0 ** np.arange(1, 6)  # tried in turn, while submovements cancel each other
 
 
 def fit_stretches(problems: list[Problem]) -> Task[list[Solution]]:

@@ -7,6 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Bool, Float, Int
 
+from jaxjerk.search.cancelling import cancellation
 from jaxjerk.search.candidates import candidates, pursue
 from jaxjerk.search.descent import Patience, Point, descend
 from jaxjerk.search.goal import Goal
@@ -27,6 +28,7 @@ WHEN_UNEXPLAINED = [
     *[(Move.SPLIT, -1), (Move.INSERT, 1), (Move.YIELD, 2), (Move.MERGE, 2)],
 ]
 MOVES_A_SLOT = 6
+CHARGE = 10.0  # submovements that cancel a tenth more than they may double their cost
 
 # In prices: an explained fit that would lose this much by any removal is final.
 SURE, SURE_ON_A_LINE = 12.0, 200.0  # with no direction to tell submovements apart, wrong fits look better
@@ -40,7 +42,7 @@ class Table(NamedTuple):
     duration: Float[Array, "counts k"]
     coefficients: Float[Array, "counts k+1 d"]  # the start, then the vectors
     error: Float[Array, "counts d"]  # weighted and squared, but not whitened
-    cost: Float[Array, " counts"]
+    cost: Float[Array, " counts"]  # the objective, with a charge for submovements that cancel
 
 
 class _State(NamedTuple):
@@ -94,6 +96,9 @@ def _record(state: _State, window: Window, goal: Goal, order: int) -> tuple[Tabl
     in_the_running = jnp.where(goal.wanted < 0, table.cost[best] + price * (best - count + 1), jnp.inf)
     patience = Patience(0.02 * price, goal.noise_cost, jnp.minimum(known, in_the_running))
     point = descend(window, state.start, patience, order)
+    exact = goal.independent & (point.cost <= NEAR_NOISE * goal.noise_cost)
+    excess = cancellation(window, point.timing, point.coefficients[1:], exact)
+    point = point._replace(cost=point.cost + CHARGE * excess * (point.cost + price))
 
     entry = Table(point.timing.onset, point.timing.duration, point.coefficients, _error(window, point, order), point.cost)
     table = jax.tree.map(

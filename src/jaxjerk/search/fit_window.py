@@ -80,12 +80,14 @@ def fit_window(
     limits = Limits(*map(jnp.asarray, (*duration, spacing)), start - overhang, end + overhang, start, end)  # type: ignore[call-arg]
     scaled = (values - origin[None, :]) / weights.noise
     window = Window(rows.time, scaled, rows.weight, whitening, weights, limits, profile)
-    goal = Goal(each, noise_cost(number.astype(dtype) * dims), jnp.array(-1), jnp.array(0), jnp.array(slots))
+    independent = jnp.array(weights.misfit is None)
+    goal = Goal(each, noise_cost(number.astype(dtype) * dims), independent, jnp.array(-1), jnp.array(0), jnp.array(slots))
     empty = Timing(jnp.zeros(slots, dtype), jnp.ones(slots, dtype), jnp.array(0))
     table, best_count = search(window, goal, empty, order)
 
     coefficients, active = table.coefficients * weights.noise, jnp.tri(slots + 1, slots, -1, dtype)
     start_position = coefficients[:, 0] + origin[None, :]
     models = Submovements(table.onset, table.duration, coefficients[:, 1:], None, start_position, None, active, profile)
-    error = jax.vmap(lambda model: objective_terms(model, samples, weights).squared_error)(models)
-    return WindowFit(models, jnp.where(jnp.isfinite(table.cost), error, jnp.inf), table.cost, best_count)
+    terms, found = jax.vmap(objective_terms, (0, None, None))(models, samples, weights), jnp.isfinite(table.cost)
+    error, cost = (jnp.where(found, part, jnp.inf) for part in (terms.squared_error, sum(terms)))
+    return WindowFit(models, error, cost, best_count)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import jax.numpy as jnp
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array, Bool, Float, Int
 
 from jaxjerk.model.objective import Scalar
 
@@ -29,6 +29,7 @@ class Goal(NamedTuple):
 
     price: Scalar
     noise_cost: Scalar  # the most that noise alone would leave
+    independent: Bool[Array, ""]  # whether that is white noise, and not the misfit of a person
     wanted: Int[Array, ""]  # the count to fit, or −1 to choose one
     fewest: Int[Array, ""]  # counts down to this one get a score, however bad
     most: Int[Array, ""]  # and counts up to this one

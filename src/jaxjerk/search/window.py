@@ -68,7 +68,9 @@ def confine(timing: Timing, limits: Limits) -> Timing:
     slack = (onset - slot * limits.spacing)[None, :]
     pushed = jnp.max(jnp.where(earlier.T, -jnp.inf, slack), axis=1)
     pulled = jnp.min(jnp.where(earlier | ~active[None, :], jnp.inf, slack), axis=1)
-    return Timing(jnp.where(active, (pushed + pulled) / 2 + slot * limits.spacing, 0), duration, timing.used)
+    last_slack = limits.latest - limits.shortest - (timing.used - 1) * limits.spacing
+    slack = jnp.clip((pushed + pulled) / 2, limits.earliest, jnp.maximum(last_slack, limits.earliest))
+    return Timing(jnp.where(active, slack + slot * limits.spacing, 0), duration, timing.used)
 
 
 def append(timing: Timing, onset: Array, duration: Array) -> Timing:
