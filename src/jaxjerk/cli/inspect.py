@@ -15,6 +15,7 @@ from jaxjerk.decomposition.summary import counted
 from jaxjerk.errors import JaxJerkError
 from jaxjerk.io.options import ReadOptions
 from jaxjerk.io.reader import read_contents
+from jaxjerk.io.resolution import coarse_rounding, sample_rate
 from jaxjerk.io.table import listed
 from jaxjerk.recording import Recording
 
@@ -50,13 +51,18 @@ def inspect(
 def _described(recording: Recording, axes: str, options: Options) -> Iterator[str]:
     time = recording.time[np.isfinite(recording.time)]
     yield ", ".join(filter(None, [recording.channels, recording.unit and f"in {recording.unit}", recording.frame]))
-    steps = np.diff(time)[np.diff(time) > 0]
-    rate = f", at {1 / steps[steps <= 2 * np.median(steps)].mean():.4g} Hz" if len(steps) else ""
+    rate = ""
+    if pace := sample_rate(time):
+        rate = f", at {pace[0]:.4g} Hz" + f", stamped in bursts of {pace[1]:.0f}" * (pace[1] >= 2)
     yield f"{counted(len(recording.time), 'sample')} from {time[0]:.3f} to {time[-1]:.3f} s{rate}"
     values = recording.position if recording.velocity is None else recording.velocity
     if values is not None and axes:  # a frame counter that was taken for an axis shows here
         ranges = zip(axes, np.nanmin(values, axis=0), np.nanmax(values, axis=0), strict=True)
         yield ", ".join(f"{axis} from {least:.4g} to {most:.4g}" for axis, least, most in ranges)
+    if recording.position is not None and (grid := coarse_rounding(recording.position, recording.unit)):
+        size = f"{grid:g} {recording.unit or ''}".strip()
+        unity = ' Unity\'s ToString() does this, and ToString("F6") does not.' * (grid < 1)
+        yield f"positions are rounded to {size}, so a fit may take the steps for movements. Log more digits.{unity}"
     try:
         stretches, report = cleaned(recording, options)
     except JaxJerkError as error:

@@ -48,7 +48,8 @@ def check_pace(time: Floats, options: Options) -> float:
     if step * FEWEST_STEPS > longest:
         raise RecordingError(
             f"samples are {step:g} s apart, too far for submovements of at most {longest:g} s. Check the unit of "
-            "time: it must be seconds, not milliseconds, nanoseconds or frames. For slow motion, raise `duration`"
+            "time: it must be seconds, not milliseconds, nanoseconds, ticks or frames. If it is seconds, the samples "
+            f"show only slow motion: raise `duration` to allow {step * FEWEST_STEPS:g} s or more"
         )
     return step
 

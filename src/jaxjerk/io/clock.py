@@ -5,20 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from jaxjerk.errors import FileError, OptionError
-from jaxjerk.io.columns import is_counter, time_likeness, time_unit_in
-from jaxjerk.io.layout import Layout
+from jaxjerk.io.columns import is_frame_counter, time_likeness, time_unit_in
+from jaxjerk.io.layout import Layout, Rows
 from jaxjerk.io.options import PER_SECOND, ReadOptions, spelled
-from jaxjerk.io.table import MISSING, Table, listed
+from jaxjerk.io.table import Table, listed
+from jaxjerk.io.text import MISSING
+from jaxjerk.io.time_units import unstated_unit
+from jaxjerk.io.timecode import is_timecode, timecode_seconds
 from jaxjerk.recording import Floats
 
-LONGEST_STEP = 1 / 6  # in seconds; stamps that are usually further apart are taken to be in another unit
 _TIME_OF_DAY = re.compile(r"(.*?)(\d\d?):(\d\d):(\d\d)(?:\.(\d+)|:(\d{3}))? ?([ap]m)?", re.IGNORECASE)
 _LONG_UNIT = re.compile(r"[_ (\[](min(ute)?s?|h|hours?|days?)[)\]]?$", re.IGNORECASE)
-
-Rows = NDArray[np.intp] | slice
 
 
 class Clock(NamedTuple):
@@ -36,9 +35,13 @@ def read_clock(layout: Layout, options: ReadOptions, trials: list[Rows]) -> Cloc
         return _stamped(layout, column_named(table, options.time_column), options, trials)
     likeness = {index: time_likeness(table.names[index]) for index in others}
     clocks = [index for index in others if likeness[index] == max(1, *likeness.values())]
+    frames = next((index for index in others if is_frame_counter(table.names[index])), None)
+    timecode = next((index for index in others if is_timecode(table, index)), None)
     if rate is None:
-        return _only_clock(layout, clocks, options, trials)
-    frames = next((index for index in others if is_counter(table.names[index], "frame")), None)
+        stamps = [index for index in clocks if index != timecode]
+        return _only_clock(layout, stamps or ([] if timecode is None else [timecode]), options, trials)
+    if frames is None and timecode is not None and (seconds := timecode_seconds(table, timecode, rate)) is not None:
+        return Clock(seconds, [timecode], f"time: the timecode in column {table.names[timecode]}, at {rate:g} Hz")
     counted = _counted(layout, frames, rate, trials)
     if not (layout.rate and clocks):
         return counted
@@ -69,8 +72,9 @@ def _counted(layout: Layout, frames: int | None, rate: float, trials: list[Rows]
     lines = layout.table.lines
     seconds, lost = np.empty(len(lines)), np.searchsorted(layout.table.lines_of_empty_cells, lines)
     for rows in trials:
-        seconds[rows] = (np.arange(len(lines[rows])) + lost[rows] - lost[rows][0]) / rate
-    note = f"; {lost[-1] - lost[0]} rows of empty cells count as lost frames" if lost[-1] > lost[0] else ""
+        before = lost[rows[0]] if rows[0] else 0  # Those above the table's first row delay it.
+        seconds[rows] = (np.arange(len(rows)) + lost[rows] - before) / rate
+    note = f"; {lost[-1]} rows of empty cells count as lost frames" if lost[-1] else ""
     return Clock(seconds, [], f"time: a row a frame, at {rate:g} Hz{note}")
 
 
@@ -95,6 +99,11 @@ def _only_clock(layout: Layout, columns: list[int], options: ReadOptions, trials
 
 def _stamped(layout: Layout, column: int, options: ReadOptions, trials: list[Rows]) -> Clock:
     table, name = layout.table, layout.table.names[column]
+    if is_timecode(table, column):
+        raise FileError(
+            f"{table.source}: the column {name!r} holds timecodes (hours:minutes:seconds:frames). "
+            f"Give their frames a second with {spelled('rate')}"
+        )
     if any(re.search(r"\d:\d\d:\d\d", str(cell)) for cell in table.columns[column][:100]):
         return _dated(table, column)
     stated = layout.time_unit or time_unit_in(name)
@@ -103,20 +112,9 @@ def _stamped(layout: Layout, column: int, options: ReadOptions, trials: list[Row
     if options.time_unit and stated and options.time_unit != stated:
         raise OptionError(f"{table.source}: the column {name!r} is in {stated}, but time_unit is {options.time_unit}")
     stamps, unit = table.numbers(column), options.time_unit or stated
-    if unit is None:
-        _check_seconds(table, name, np.concatenate([np.diff(stamps[rows]) for rows in trials]))
-    how = f"in {unit}" if unit else "taken as s"
-    return Clock(stamps / PER_SECOND[unit or "s"], [column], f"time: column {name}, {how}")
-
-
-def _check_seconds(table: Table, name: str, steps: Floats) -> None:
-    steps = steps[np.isfinite(steps) & (steps > 0)]
-    if len(steps) and (step := np.median(steps)) > LONGEST_STEP:
-        likely = next((unit for unit, count in PER_SECOND.items() if step / count <= LONGEST_STEP), "s")
-        raise FileError(
-            f"{table.source}: the stamps of column {name!r} are {step:g} apart, which hardly means seconds. "
-            f"State their unit, as in {spelled('time_unit', likely)}, or give {spelled('rate')}"
-        )
+    how = "in" if unit else "taken as"
+    unit = unit or unstated_unit(layout, name, stamps, np.concatenate([np.diff(stamps[rows]) for rows in trials]))
+    return Clock(stamps / PER_SECOND[unit], [column], f"time: column {name}, {how} {unit}")
 
 
 def _dated(table: Table, column: int) -> Clock:

@@ -25,6 +25,7 @@ _CHANNELS = {
     **dict.fromkeys(["euler", "eulerangles"], "euler"),
 }
 NAMED_ANGLES = ("roll", "pitch", "yaw")
+LONGEST_NAME = 300  # A longer cell holds data.
 _AXES = ("w", "x", "y", "z")
 _INERTIAL = re.compile(r"\b(acc(el(er\w+)?)?|gyr(o\w*)?|mag(net\w+)?|(?<!of )gravity)\b")
 _INERTIAL_UNIT = re.compile(r"m?g|[uµμ]t|dps|rad/s(ec)?|.*(/s(/s|\^?[2²])|s\^-2)", re.IGNORECASE)
@@ -45,6 +46,8 @@ class Column(NamedTuple):
 
 def motion_column(name: str) -> Column | None:
     """Return the meaning of a name like `left_hand_pos_x`, `HeadRotW`, `qw` or `x (mm)`, if it has one."""
+    if len(name) > LONGEST_NAME:
+        return None
     stem, unit = split_unit(name)
     if is_inertial(name) or (parts := _split_axis(stem)) is None:
         return None
@@ -103,6 +106,11 @@ def time_unit_in(name: str) -> str | None:
 def is_counter(name: str, of: str) -> bool:
     """Return whether a name is like `trial`, `TrialNumber` or `trial_id`, for "trial" or another word."""
     return bool(re.fullmatch(f"{of}(s|id|idx|index|no|nr|num|number|count|name)?", "".join(lower_words(name))))
+
+
+def is_frame_counter(name: str) -> bool:
+    """Return whether a name is like `frame`, `video_frame_index` or Anipose's `fnum`."""
+    return is_counter(name, "((video|camera|image|n)?frame(counter)?|frm|fnum)")
 
 
 def _split_axis(stem: str) -> tuple[str, str] | None:

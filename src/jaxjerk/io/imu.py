@@ -40,7 +40,7 @@ class _Reading(NamedTuple):
 def read_imu(
     source: Source, *, gyro_unit: str | None = None, accelerometer_unit: str | None = None, **options: Any
 ) -> Imu:
-    """Return the readings in a table, a .npz file or a DataFrame, in SI units. The options are those of `read`.
+    """Return the readings in a file or a DataFrame, in SI units. The options are those of `read`.
 
     A unit that neither the header nor the caller states is rad/s or m/s². Orientation is read for want of a gyro.
 
@@ -60,7 +60,7 @@ def read_imu(
     with np.errstate(all="ignore"):
         found = {sensor: _sensor(table, sensor, unit) for sensor, unit in units.items()}
         orientation = _orientation(layout, chosen) if found["gyro"] is None else None
-        time = read_clock(layout, chosen, [slice(None)]).seconds
+        time = read_clock(layout, chosen, [np.arange(len(table.lines))]).seconds
     try:
         return Imu(time, **found, orientation=orientation)
     except RecordingError as error:
@@ -111,7 +111,7 @@ def _unit_named(sensor: str, spelling: str) -> str | None:
 def _orientation(layout: Layout, options: ReadOptions) -> Floats:
     motion = {index: one for index, one in layout.motion.items() if one.channel not in ("position", "velocity")}
     tracks = read_tracks(replace(layout, motion=motion), options) if motion else {}
-    if len(tracks) != 1:
+    if len(tracks) != 1 or set(options.tracks or []) - set(tracks):
         raise FileError(
             f"{layout.table.source} needs a gyro, or else one orientation, among {listed(layout.table.names)}. "
             f"Name them like gyro_x and acc_x, or qw, qx, qy, qz; {spelled('columns', 'old=new')} renames one"

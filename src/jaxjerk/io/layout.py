@@ -3,11 +3,26 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from jaxjerk.io.columns import Column
 from jaxjerk.io.table import Table
+from jaxjerk.recording import Floats
 
 RIGHT_HANDED = "right-handed"
+Rows = NDArray[np.intp]
+
+
+class Part(NamedTuple):
+    """The cells that make one recording."""
+
+    track: str  # whose columns it takes
+    body: str  # its name; that of the track, unless the table is long
+    trial: str | None
+    rows: Rows
 
 
 @dataclass(frozen=True)
@@ -18,11 +33,16 @@ class Layout:
     rate: float | None = None
     first_frame: int = 0  # the number of the frame at time 0
     time_unit: str | None = None
+    usual_time_unit: str | None = None  # for stamps that state none and are too far apart for seconds
     usual_unit: str | None = None  # of length, unless a column or the caller states another
     frame: str | None = None
     euler: str | None = None
     zero_is_missing: bool = False  # whether a marker that is not seen is written as (0, 0, 0)
     notes: list[str] = field(default_factory=list)
+    scores: dict[str, tuple[int, Floats]] = field(default_factory=dict)  # each track's column and values of confidence
+    may_be_long: bool = False  # whether the rows may belong to several bodies
+    parts: list[Part] | None = None  # if the format itself divides the rows
+    unused: list[str] = field(default_factory=list)  # the columns of the file that the table lacks
 
 
 def distinct(names: Iterable[str]) -> list[str]:

@@ -20,9 +20,14 @@ def check_file(path: Path) -> None:
     check_size(str(path), status.st_size)
 
 
-def check_lines(path: Path, lines: int) -> None:
+def check_lines(path: Path | str, lines: int) -> None:
     if lines > MOST_LINES:
         raise FileError(f"{path} has {lines:,} lines, past the limit of {MOST_LINES:,}: split it")
+
+
+def check_unpacked(path: Path, size: int) -> None:
+    if size > MOST_BYTES:
+        raise FileError(f"{path}, once unpacked, is past the limit of {MOST_BYTES / 2**30:g} GiB: split it")
 
 
 def check_size(subject: str, size: int) -> None:

@@ -10,7 +10,7 @@ from typing import Any, Self
 from jaxjerk.errors import OptionError
 from jaxjerk.keywords import known_keywords, option
 
-PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9, "100us": 10**4, "100ns": 10**7}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +20,7 @@ class ReadOptions:
     tracks: list[str] | None = option(None, "Read only this track, or track/trial. May be repeated.", flag="--track")
     columns: str | None = option(None, "Name every column, as in time,-,x,y,z (- skips one), or rename some: old=new,…")
     time_column: str | None = option(None, "The column of time, if the header leaves doubt.")
-    time_unit: str | None = option(None, "s, ms, us or ns, if the header states none.")
+    time_unit: str | None = option(None, "s, ms, us, ns, or ticks of 100us or 100ns, if the header states none.")
     rate: float | None = option(None, "Frames a second. Time then comes from the frame numbers, or else from the rows.")
     trial_column: str | None = option(None, "The column that splits the file into trials, or none.")
     unit: str | None = option(None, "A label for the unit of length, such as mm. Nothing is converted.")
@@ -30,7 +30,11 @@ class ReadOptions:
         "What three angles mean: unity; fixed axes like xyz; moving axes like ZYX; rotvec; or none, to leave them out.",
     )
     angle_unit: str | None = option(None, "deg or rad, for Euler angles whose header states neither.")
-    min_likelihood: float = option(0.6, "A DeepLabCut point that is less likely is missing.")
+    min_likelihood: float = option(0.6, "A point whose likelihood, confidence or score is lower is missing.")
+    body_column: str | None = option(None, "The column that names the body in each row, or none. Commas join several.")
+    encoding: str | None = option(None, "The encoding of a text file that is not UTF-8, such as cp1252 or gbk.")
+    sheet: str | None = option(None, "The sheet of a workbook, if several hold motion.")
+    variable: str | None = option(None, "Read only this variable of a MATLAB file, or this group of an HDF5 file.")
 
     @classmethod
     def from_keywords(cls, keywords: dict[str, Any]) -> Self:
@@ -40,9 +44,11 @@ class ReadOptions:
         values = vars(self)
         values["tracks"] = _names("tracks", self.tracks)
         values["columns"] = ",".join(_names("columns", self.columns) or []) or None
-        for name in ("time_column", "trial_column", "unit", "euler"):
+        for name in ("time_column", "trial_column", "unit", "euler", "body_column", "encoding", "sheet", "variable"):
             if not isinstance(values[name], str | None):
                 raise OptionError(f"{name} must be text, not {values[name]!r}")
+        if self.encoding is not None:
+            _check_encoding(self.encoding)
         check_choice("time_unit", self.time_unit, PER_SECOND)
         check_choice("quaternion_order", self.quaternion_order, ("wxyz", "xyzw"))
         check_choice("angle_unit", self.angle_unit, ("deg", "rad"))
@@ -69,6 +75,13 @@ def spelled(option: str, value: str | None = None) -> str:
     """
     flag = f"--{option.replace('_', '-')}"
     return f"{option} ({flag})" if value is None else f'{option}="{value}" ({flag} {shlex.quote(value)})'
+
+
+def _check_encoding(name: str) -> None:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise OptionError(f"encoding must be a name like utf-8, cp1252 or shift_jis, not {name!r}") from None
 
 
 def _is_euler_sequence(axes: str) -> bool:

@@ -1,21 +1,22 @@
 """Read the recordings of a file or a DataFrame."""
 
 import re
+from collections import Counter
 from dataclasses import replace
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from jaxjerk.errors import FileError, OptionError, RecordingError
-from jaxjerk.io.clock import Rows, read_clock
 from jaxjerk.io.formats import Source, layout_of
-from jaxjerk.io.layout import Layout, distinct
-from jaxjerk.io.options import ReadOptions
+from jaxjerk.io.layout import Layout, Part, Rows, distinct
+from jaxjerk.io.options import ReadOptions, spelled
+from jaxjerk.io.order import in_order
+from jaxjerk.io.parts import divide
 from jaxjerk.io.rotations import UNITY_FRAME
+from jaxjerk.io.sentinels import without_sentinels
 from jaxjerk.io.table import listed
 from jaxjerk.io.tracks import Track, read_tracks
-from jaxjerk.io.trials import split_trials
 from jaxjerk.recording import Floats, Recording
 
 
@@ -49,37 +50,56 @@ def read_contents(source: Source, **options: Any) -> Contents:
 
 
 def _contents(layout: Layout, options: ReadOptions) -> Contents:
-    wanted, bodies = options.tracks, {column.track for column in layout.motion.values()}
-    options = replace(options, tracks=wanted and [_body_of(name, bodies) for name in wanted])
-    table, tracks = layout.table, read_tracks(layout, options)
-    trial_column, trials = split_trials(table, options)
-    clock = read_clock(layout, options, list(trials.values()))
-    frame = UNITY_FRAME if options.euler == "unity" else layout.frame
+    table, wanted, stated = layout.table, options.tracks, {column.track for column in layout.motion.values()}
+    tracks = read_tracks(layout, replace(options, tracks=wanted and [_body_of(name, stated) for name in wanted]))
+    division = divide(layout, tracks, options)
+    time, frame = division.clock.seconds, UNITY_FRAME if options.euler == "unity" else layout.frame
 
-    names = distinct(name if trial_column is None else f"{name}/{trial}" for name in tracks for trial in trials)
-    parts = dict(zip(names, product(tracks, trials.values()), strict=True))
-    if unknown := [name for name in wanted or [] if name not in parts and name not in bodies]:
-        raise OptionError(f"{table.source} has no trial {unknown[0]!r}: it has {listed(names)}")
-    recordings, axes, empty = {}, {}, list[str]()
-    for name, (body, rows) in parts.items():
-        if wanted and name not in wanted and body not in wanted:
-            continue
-        track = tracks[body]
-        channels = {kind: values[rows] for kind, values in track.channels.items() if _has_samples(kind, values[rows])}
+    recordings, axes, empty, moved, sentinels = {}, {}, list[str](), set[int](), Counter[float]()
+    for name, part in _chosen(table.source, division.parts, wanted).items():
+        order, strays = in_order(time[part.rows])
+        track, rows = tracks[part.track], part.rows[order]
+        channels, counts = without_sentinels({kind: values[rows] for kind, values in track.channels.items()})
+        channels = {kind: values for kind, values in channels.items() if _has_samples(kind, values)}
+        moved.update(table.lines[part.rows[strays]].tolist())
+        sentinels.update(counts)
         empty += [f"the {kind} of {name}" for kind in track.channels if kind not in channels] if channels else [name]
         if channels:
-            recordings[name] = _recording(layout, name, rows, clock.seconds, channels, track, frame)
+            recordings[name] = _recording(layout, name, rows, time, channels, track, frame)
             axes[name] = "" if set(channels) == {"rotation"} else track.axes
     if not recordings:
-        raise FileError(f"{table.source}: every sample of {listed(empty)} is missing")
+        advice = f", or has a score under {spelled('min_likelihood')}" * bool(layout.scores)
+        raise FileError(f"{table.source}: every sample of {listed(empty)} is missing{advice}")
 
-    used = {trial_column, *clock.columns, *(column for track in tracks.values() for column in track.columns)}
-    used |= {index for index, column in layout.motion.items() if options.tracks and column.track not in options.tracks}
-    unused = [name for index, name in enumerate(table.names) if name and index not in used]
-    notes = [clock.note, *(note for track in tracks.values() for note in track.notes), *layout.notes]
-    notes += [] if trial_column is None else [f"trials: column {table.names[trial_column]}"]
-    omissions = table.omissions + [f"left out for want of samples: {listed(empty)}"] * bool(empty)
-    return Contents(recordings, axes, unused, layout.format, [*dict.fromkeys(notes), *omissions], omissions)
+    used = {*division.columns, *division.clock.columns, *(one for track in tracks.values() for one in track.columns)}
+    if wanted:
+        used |= {index for index, column in layout.motion.items() if column.track not in tracks}
+        used |= {column for column, _ in layout.scores.values()}
+    unused = [name for index, name in enumerate(table.names) if name and index not in used] + layout.unused
+    notes = [division.clock.note, *(note for track in tracks.values() for note in track.notes)]
+    omissions = [
+        *table.omissions,
+        *[f"put back in order of time: row {listed(list(map(str, sorted(moved))))}"] * bool(moved),
+        *(
+            f"taken as missing: {count} of the positions, at {mark:.10g} on every axis"
+            for mark, count in sentinels.items()
+        ),
+        *[f"left out for want of samples: {listed(empty)}"] * bool(empty),
+    ]
+    notes = [*dict.fromkeys(notes + layout.notes + division.notes), *omissions]
+    return Contents(recordings, axes, unused, layout.format, notes, omissions)
+
+
+def _chosen(source: str, parts: list[Part], wanted: list[str] | None) -> dict[str, Part]:
+    """Return the wanted parts by the names of their recordings."""
+    names = distinct(part.body if part.trial is None else f"{part.body}/{part.trial}" for part in parts)
+    bodies = dict.fromkeys(part.body for part in parts)
+    for name in set(wanted or []) - {*names, *bodies, *(part.track for part in parts)}:
+        if _body_of(name, set(bodies)) in bodies:
+            raise OptionError(f"{source} has no trial {name!r}: it has {listed(names)}")
+        raise OptionError(f"{source} has no track {name!r}: its tracks are {listed(list(bodies), 200)}")
+    named = zip(names, parts, strict=True)
+    return {name: part for name, part in named if not wanted or {name, part.body, part.track} & set(wanted)}
 
 
 def _body_of(name: str, bodies: set[str]) -> str:

@@ -46,7 +46,9 @@ def _of_quaternions(layout: Layout, axes: Axes, options: ReadOptions) -> Rotatio
         note = f"rotation: quaternions, in the order {options.quaternion_order}"
     if set(axes) != set("wxyz"):
         raise FileError(f"{source}: a quaternion needs w, x, y and z, but that in {names} has only {', '.join(axes)}")
-    return Rotations(_stacked(layout, (axes[axis] for axis in "wxyz")), list(axes.values()), note)
+    wxyz = _stacked(layout, (axes[axis] for axis in "wxyz"))
+    wxyz[(wxyz == wxyz[:, :1]).all(axis=1) & (abs(wxyz[:, 0]) >= 1)] = np.nan  # a placeholder, such as four times -1
+    return Rotations(wxyz, list(axes.values()), note)
 
 
 def _of_matrices(layout: Layout, axes: Axes) -> Rotations:
@@ -110,7 +112,7 @@ def _in_sequence(layout: Layout, axes: Axes, convention: str, sequence: str) -> 
 
 
 def _converted(rotation_of: Callable[[Floats], Rotation], values: Floats) -> Floats:
-    known, wxyz = (abs(values) < 1e30).reshape(len(values), -1).all(axis=1), np.full((len(values), 4), np.nan)
+    known, wxyz = np.isfinite(values).reshape(len(values), -1).all(axis=1), np.full((len(values), 4), np.nan)
     if known.any():
         wxyz[known] = rotation_of(values[known]).as_quat(scalar_first=True)
     return wxyz

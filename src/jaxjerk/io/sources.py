@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from jaxjerk.errors import FileError, JaxJerkError
+from jaxjerk.io.decoding import stem_of
 from jaxjerk.io.options import ReadOptions
 from jaxjerk.io.reader import read
 from jaxjerk.recording import Recording
@@ -76,7 +77,7 @@ class Sources:
         track, options = source["track"], ReadOptions.from_keywords(source["read"]).given()
         options.pop("tracks", None)
         # Columns that name no track are named after the file, which may have been renamed.
-        names = [track, file.stem + track.removeprefix(Path(source["path"]).stem)]
+        names = [track, stem_of(file) + track.removeprefix(stem_of(Path(source["path"])))]
         try:
             recordings = self._read(file, **options)
         except JaxJerkError:  # the fit may have chosen a sound track beside one that cannot be read

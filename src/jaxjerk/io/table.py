@@ -11,11 +11,11 @@ from numpy.dtypes import StringDType
 from numpy.typing import NDArray
 
 from jaxjerk.errors import FileError
-from jaxjerk.io.text import Text
+from jaxjerk.io.text import MISSING, Text
 from jaxjerk.recording import Floats
 
-MISSING = ["", "nan", "-nan", "-nan(ind)", "na", "n/a", "#n/a", "null", "none"]
 GROUPED = r"[+-]?[1-9]\d{0,2},\d{3}"  # reads as a thousand and as a decimal alike
+LARGEST_NUMBER = 1e20  # A larger one stands for a lost sample, as -3.697314E28 does in NDI's files.
 CELLS_AT_ONCE = 5_000  # as Python strings, which take four times the memory of packed ones
 
 
@@ -40,12 +40,14 @@ class Table:
         return pd.Series(self.columns[column].astype(StringDType()).tolist(), dtype=object).str.strip()
 
     def numbers(self, column: int) -> Floats:
-        """Return a column, with NaN for empty cells. A decimal comma counts as a point."""
+        """Return a column, with NaN for missing cells. A decimal comma counts as a point."""
         cells = self.columns[column]
         try:
-            return (np.where(cells == "", "nan", cells) if cells.dtype.kind == "T" else cells).astype(float)
+            values = (np.where(cells == "", "nan", cells) if cells.dtype.kind == "T" else cells).astype(float)
         except ValueError:
-            return self._untidy_numbers(column)
+            values = self._untidy_numbers(column)
+        values[abs(values) > LARGEST_NUMBER] = np.nan
+        return values
 
     def error(self, row: int, column: int, problem: str) -> FileError:
         place = f"{self.source}, row {self.lines[row]}, column {self.names[column]!r}"
@@ -56,7 +58,7 @@ class Table:
         commas = cells.str.contains(",", regex=False)
         if commas.any() and not self.decimal_commas and cells[commas].str.fullmatch(GROUPED).all():
             raise self.error(int(commas.argmax()), column, "could have a decimal comma or a thousands separator")
-        if commas.any() and cells.str.contains(".", regex=False).any():
+        if commas.any() and cells[~cells.str.lower().isin(MISSING)].str.contains(".", regex=False).any():
             raise self.error(int(commas.argmax()), column, "has a comma, but the column has decimal points too")
         values = np.empty(len(cells))
         for row, cell in enumerate(cells.tolist()):
@@ -70,14 +72,14 @@ class Table:
 def read_table(text: Text, names: list[str], rows: Iterable[tuple[int, list[str]]], ragged: bool = False) -> Table:
     """Return the rows under their names. Those of a ragged format may leave out empty cells at their end."""
     omissions: list[str] = []
-    whole, lines, blocks = _whole_rows(text, len(names), iter(rows), ragged, omissions), [], []
+    whole, lines, blocks = _whole_rows(text, len(names), iter(rows), ragged or text.of_sheet, omissions), [], []
     while batch := list(islice(whole, 1 + CELLS_AT_ONCE // max(len(names), 1))):
         lines.append(np.array([line for line, _ in batch]))
         blocks.append(np.array([cells for _, cells in batch], StringDType()))
     if not blocks:
         raise FileError(f"{text.path} holds no rows of numbers under its header")
     columns, empty = list(np.concatenate(blocks).T), sorted(text.lines_of_empty_cells)
-    return Table(str(text.path), names, columns, np.concatenate(lines), text.decimal_commas, omissions, empty)
+    return Table(text.path, names, columns, np.concatenate(lines), text.decimal_commas, omissions, empty)
 
 
 def _whole_rows(
@@ -90,7 +92,7 @@ def _whole_rows(
             yield line, cells
         elif _is_cut_off(text, line, cells, width):
             omissions.append(f"left out: row {line}, where the file is cut off")
-        elif any(map(str.strip, cells[width:])) or (len(cells) < width and not ragged):
+        elif (any(map(str.strip, cells[width:])) and not text.of_sheet) or (len(cells) < width and not ragged):
             surplus_commas = len(cells) > width and text.delimiter == ","
             advice = ". With decimal commas, separate fields by semicolons" * surplus_commas
             raise FileError(f"{text.path}, row {line}: {len(cells)} fields, but the header has {width}{advice}")

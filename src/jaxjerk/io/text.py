@@ -1,24 +1,30 @@
-"""A text file as rows of cells, whatever its encoding, separator and line ends."""
+"""A text file as rows of cells, whatever its separator and line ends."""
 
 import csv
 import re
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
-
-import charset_normalizer
 
 from jaxjerk.errors import FileError
 from jaxjerk.io.limits import check_lines
 
-ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252"]  # among all, short files of numbers are misjudged
 TOP_ROWS = 200  # within which a header must end
+LONGEST_CELL = 2**31 - 1  # A cell may hold a whole trial, and the csv module allows only 128 KiB by default.
+MISSING = [
+    *["", ".", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "null", "none", "missing", "undefined"],
+    *["-nan(ind)", "nan(ind)", "-1.#ind", "-1.#ind00", "1.#qnan", "1.#qnan0"],  # as C programs on Windows print NaN
+]
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _NUMBER = r"[-+−]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?<!,)(?:e[-+]?\d+)?|nan)"
 _VECTOR = r"\( *[-+−]?(?:\d|nan)[^()\",;\t]*[,;\t][^()\"]*\)"
-_DATE_TIME = r"(?:.{0,30}\D)?\d\d?:\d\d:\d\d(?:[.,:]\d+)? ?(?:[ap]m|z|utc|[-+][\d:]+)?"
+_DATE_TIME = r"(?:.{0,30}\D)?\d\d?:\d\d:\d\d(?:[:;]\d+)?(?:[.,]\d+)? ?(?:[ap]m|z|utc|[-+][\d:]+)?"
+_LIST_START = rf"(?:array\()?\[\s*(?:{_NUMBER}[\s,\]]|[\]\[({{'\"]|none|null|np\.|array)|\{{\s*['\"]"
+_LIST = re.compile(_LIST_START, re.IGNORECASE)
+_LIST_FIELD = re.compile(
+    rf'(?<![^,;\t\r\n ])(?:"(?={_LIST_START})(?:[^"]++|"")*+"|(?={_LIST_START})[^\t;\r\n]*[\]}}])', re.IGNORECASE
+)
 _VALUE = re.compile(f"{_NUMBER}|{_VECTOR}", re.IGNORECASE)
 _STAMP = re.compile(_DATE_TIME, re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+−]?(?:(?:0|\d{4,}),\d+|\d+,(?:\d\d?|\d{4,}))")  # unlike 1,250, never a thousand
@@ -35,8 +41,13 @@ class Row(NamedTuple):
 
     @property
     def values(self) -> int:
-        """How many cells hold a number, a vector or a time stamp."""
+        """How many cells hold a number, a vector, a list or a time stamp."""
         return sum(map(is_value, self.cells))
+
+    @property
+    def starts_with_value(self) -> bool:
+        """Whether the first cell that is filled is a value, or stands for a missing one."""
+        return is_value(self.filled[0]) or self.filled[0].lower() in MISSING
 
     def cell(self, index: int) -> str:
         return self.cells[index] if index < len(self.cells) else ""
@@ -45,15 +56,18 @@ class Row(NamedTuple):
 class Text:
     """The rows of a file that are not empty. `top` holds the first, to tell the format from."""
 
-    def __init__(self, path: Path) -> None:
-        self.path, self.content = path, _decoded(path)
+    def __init__(self, path: str, content: str, of_sheet: bool = False) -> None:
+        """`path` is for messages. A sheet's cells are parted by tabs, and its rows end with their last value."""
+        self.path, self.content, self.of_sheet = path, content, of_sheet
+        csv.field_size_limit(LONGEST_CELL)
         line_ends = self.content.count("\n") + self.content.count("\r") - self.content.count("\r\n")
         check_lines(path, line_ends)
         self.unended_line = line_ends + 1
-        self.lines_of_empty_cells = set[int]()  # filled as rows are read
-        lines = [line[0] for line in islice(_LINE.finditer(self.content), 2 * TOP_ROWS)]
-        self._bare_vectors = any(map(_BARE_VECTOR.search, lines))
-        self.delimiter = _delimiter([_BARE_VECTOR.sub("0", line) for line in lines])
+        self.lines_of_empty_cells = set[int]()  # among the rows that were read last
+        start = "".join(line[0] for line in islice(_LINE.finditer(self.content), 2 * TOP_ROWS))
+        lines = _LINE.findall(_LIST_FIELD.sub("0", start))
+        self._bare_vectors = not of_sheet and any(map(_BARE_VECTOR.search, lines))
+        self.delimiter = "\t" if of_sheet else _delimiter([_BARE_VECTOR.sub("0", line) for line in lines])
         self.top = [tidy(*row) for row in islice(self.rows(), TOP_ROWS)]
         self.decimal_commas = self.delimiter == ";" or any(
             _DECIMAL_COMMA.fullmatch(cell) for row in self.top for cell in row.cells
@@ -61,7 +75,7 @@ class Text:
 
     def rows(self, after: int = 0, delimiter: str | None = None) -> Iterator[tuple[int, list[str]]]:
         """Yield the line number and the cells of each row that starts after a line."""
-        delimiter = delimiter or self.delimiter
+        delimiter, self.lines_of_empty_cells = delimiter or self.delimiter, set()
         lines: Iterator[str] = (line[0] for line in _LINE.finditer(self.content))
         if delimiter == " ":
             lines = (" ".join(line.split()) for line in lines)
@@ -74,7 +88,7 @@ class Text:
                 if any(map(str.strip, cells)):
                     if start > after:
                         yield start, cells
-                elif len(cells) > 1:
+                elif len(cells) > 1 and start > after:
                     self.lines_of_empty_cells.add(start)
                 start = reader.line_num + 1
         except csv.Error as error:
@@ -110,17 +124,17 @@ def tidy(line: int, cells: list[str]) -> Row:
 
 
 def is_value(cell: str) -> bool:
-    return bool(_VALUE.fullmatch(cell) or _STAMP.fullmatch(cell))
+    return bool(_VALUE.fullmatch(cell) or _STAMP.fullmatch(cell)) or is_list(cell)
 
 
-def _decoded(path: Path) -> str:
-    try:
-        text = charset_normalizer.from_path(path, cp_isolation=ENCODINGS).best()
-    except OSError as error:
-        raise FileError(f"cannot read {path}: {error.strerror}") from None
-    if text is None:
-        raise FileError(f"{path} is not text, C3D or .npz: save it as CSV, in UTF-8")
-    return str(text)
+def is_list(cell: str) -> bool:
+    """Return whether a cell holds a list or a mapping, as JSON, Python or NumPy writes it."""
+    return bool(_LIST.match(cell))
+
+
+def width_of(cells: list[str]) -> int:
+    """Return the number of cells. Trailing separators make no columns."""
+    return next((index for index in range(len(cells), 0, -1) if cells[index - 1].strip()), 0)
 
 
 def _with_quoted_vectors(line: str) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jaxjerk.errors import FileError, OptionError
+from jaxjerk.errors import FileError
 from jaxjerk.io.columns import is_inertial, unit_named
 from jaxjerk.io.layout import Layout
 from jaxjerk.io.options import ReadOptions, spelled
@@ -23,12 +23,12 @@ class Track(NamedTuple):
 
 
 def read_tracks(layout: Layout, options: ReadOptions) -> dict[str, Track]:
+    """Return the chosen tracks, or all if a chosen name is not among them: it may be a body of a long table."""
     table, found = layout.table, defaultdict(list)
     for index, column in layout.motion.items():
         found[column.track].append(index)
-    if found and (unknown := [name for name in options.tracks or [] if name not in found]):
-        raise OptionError(f"{table.source} has no track {unknown[0]!r}: its tracks are {listed(list(found), 200)}")
-    tracks = {name: _track(layout, name, found[name], options) for name in options.tracks or found if name in found}
+    names = options.tracks if options.tracks and set(options.tracks) <= set(found) else found
+    tracks = {name: _track(layout, name, found[name], options) for name in names}
     if not any(track.channels for track in tracks.values()):
         if len(inertial := list(filter(is_inertial, table.names))) >= 3:
             raise FileError(
@@ -55,6 +55,12 @@ def _track(layout: Layout, name: str, columns: list[int], options: ReadOptions) 
     used, notes = list(axes.values()), []
     if rotations:
         values["rotation"], used, notes = rotations.wxyz, used + rotations.columns, [rotations.note]
+    if name in layout.scores:
+        column, score = layout.scores[name]
+        for channel in values.values():
+            channel[score < options.min_likelihood] = np.nan
+        used.append(column)
+        notes.append(f"missing: points of a likelihood, confidence or score under {options.min_likelihood:g}")
     unit = _unit(layout, name, axes, options)
     if axes:
         notes.append(f"unit: {unit}" if unit else f"unit: not stated; {spelled('unit')} labels it")
@@ -78,6 +84,8 @@ def _channels(layout: Layout, name: str, columns: list[int]) -> dict[str, Axes]:
         found["quaternion"] = found.pop("position")
     if any("w" in found.get(kind, ()) for kind in ("position", "velocity")):
         raise FileError(f"{layout.table.source}: track {name!r} has a column w. Name a quaternion's qw, qx, qy, qz")
+    if set(found.get("quaternion", ())) in (set("0xyz"), set("xyz4")):  # as in NDI's Q0, Qx, Qy, Qz
+        found["quaternion"] = {"w" if axis.isdigit() else axis: index for axis, index in found["quaternion"].items()}
     # Beside named axes, a numbered column such as pos_1 is something else.
     return {kind: {a: i for a, i in axes.items() if a.isalpha()} or axes for kind, axes in found.items()}
 

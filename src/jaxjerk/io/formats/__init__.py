@@ -1,18 +1,46 @@
 """One module a format. Each turns its files into a `Layout`."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from jaxjerk.errors import FileError, OptionError
-from jaxjerk.io.formats import bvh, c3d, dataframe, deeplabcut, delimited, euroc, motive, npz, qualisys, trc, tum, vicon
+from jaxjerk.io.decoding import decoded, stem_of
+from jaxjerk.io.formats import (
+    bvh,
+    c3d,
+    dataframe,
+    deeplabcut,
+    delimited,
+    euroc,
+    excel,
+    hdf5,
+    matlab,
+    motive,
+    ndi,
+    npz,
+    parquet,
+    qualisys,
+    svc,
+    trc,
+    tum,
+    vicon,
+)
+from jaxjerk.io.formats.named import every_name
 from jaxjerk.io.layout import Layout
 from jaxjerk.io.limits import check_file
 from jaxjerk.io.options import ReadOptions
 from jaxjerk.io.text import Text
 
 Source = str | os.PathLike[str] | pd.DataFrame
+_BY_SUFFIX = {
+    ".npz": npz.read,
+    ".mat": matlab.read,
+    **dict.fromkeys([".parquet", ".pq"], parquet.read),
+    **dict.fromkeys([".h5", ".hdf5", ".hdf", ".slp"], hdf5.read),
+}
 
 
 def layout_of(source: Source, options: ReadOptions) -> Layout:
@@ -21,17 +49,26 @@ def layout_of(source: Source, options: ReadOptions) -> Layout:
         return dataframe.read(source, options)
     if not isinstance(source, str | os.PathLike):
         raise FileError(f"can read a path or a pandas DataFrame, not a {type(source).__name__}")
-    check_file(source := Path(source))
-    if source.suffix.lower() == ".npz":
-        return npz.read(source, options)
-    if source.suffix.lower() == ".c3d":
-        return _self_named(c3d.read(source), options)
-    text = Text(source)
+    check_file(path := Path(source))
+    if read := _BY_SUFFIX.get(path.suffix.lower()):
+        return read(path, options)
+    if path.suffix.lower() == ".c3d":
+        return _self_named(c3d.read(path), options)
+    if excel.matches(path):
+        return excel.read(path, options, lambda sheet: _layout_of_text(sheet, path.stem, options))
+    content, notes = decoded(path, options.encoding)
+    layout = _layout_of_text(Text(str(path), content), stem_of(path), options)
+    return replace(layout, notes=layout.notes + notes)
+
+
+def _layout_of_text(text: Text, stem: str, options: ReadOptions) -> Layout:
     for format in (bvh, motive, qualisys, trc, vicon, deeplabcut):
         if format.matches(text):
             return _self_named(format.read(text, options), options)
-    layout = delimited.read(text, options)
-    return tum.recognised(layout) or euroc.recognised(layout, source.stem) or layout
+    if svc.matches(text) and not every_name(options):
+        return svc.read(text, stem, options)
+    layout = delimited.read(text, stem, options)
+    return tum.recognised(layout) or euroc.recognised(layout, stem) or ndi.recognised(layout, stem) or layout
 
 
 def _self_named(layout: Layout, options: ReadOptions) -> Layout:

@@ -81,7 +81,7 @@ def _world_poses(joints: list[_Joint], table: Table) -> list[Floats]:
     for joint in joints:
         position, rotation = np.tile(joint.offset, (frames, 1)), Rotation.identity(frames)
         for channel, value in zip(joint.channels, values, strict=False):
-            axis, known = "xyz".index(channel[0]), abs(value) < 1e30
+            axis, known = "xyz".index(channel[0]), np.isfinite(value)
             if channel.endswith("position"):
                 position[:, axis] = value
             else:

@@ -1,71 +1,81 @@
-"""The markers of a C3D file, through ezc3d."""
+"""The markers of a C3D file, through the c3d package."""
 
-import struct
-import subprocess
-import sys
 from dataclasses import replace
-from importlib.util import find_spec
+from itertools import count, takewhile
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from jaxjerk.errors import FileError
 from jaxjerk.io.columns import unit_named
-from jaxjerk.io.formats import c3d_points
 from jaxjerk.io.layout import Layout, marker_columns, names_of
+from jaxjerk.io.libraries import library, parsing
 from jaxjerk.io.table import Table
+from jaxjerk.recording import Floats
 
-LAST_FRAME = 65_535  # the header counts in 16 bits, and in some files ezc3d stops there
+LAST_FRAME = 65_535  # The header counts in 16 bits.
 BLOCK = 512
+_OUTPUTS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS")  # of a model, which are stored as if they were points
 
 
 def read(path: Path) -> Layout:
-    content = _content(path)
-    points, rate, first = content["points"], float(content["rate"]), int(content["first_frame"])
-    if not points.size or not 0 < rate < np.inf:
-        raise FileError(f"{path} holds no markers, or no frame rate")
-    _check_whole(path, first, points.shape[2], bool(content["has_rotations"]))
-    if first + points.shape[2] > LAST_FRAME:  # ezc3d then reads to the end, and takes the padding for frames
-        points = points[..., : points.shape[2] - points.any(axis=(0, 1))[::-1].argmax()]
-    columns = marker_columns(content["labels"].tolist(), 1, unit_named(str(content["unit"])))
-    frames = first + np.arange(points.shape[2])
-    table = Table.of_arrays(str(path), ["Frame", *names_of(columns)], [frames, *np.concatenate(points.swapaxes(0, 1))])
-    table = replace(table, omissions=["left out: the rotations of segments"] * bool(content["has_rotations"]))
-    markers = {index: column for index, column in columns.items() if column.track not in content["outputs"]}
-    return Layout("C3D", table, markers, rate=rate, zero_is_missing=True)
+    library("c3d", "c3d", path)
+    from jaxjerk.io.formats.c3d_reader import PointReader
+
+    with parsing(path, "C3D"), path.open("rb") as file:
+        reader = PointReader(file)
+        rate, omissions = float(reader.point_rate or reader.header.frame_rate), []
+        if not reader.point_used or not 0 < rate < np.inf:
+            raise FileError(f"{path} holds no markers, or no frame rate")
+        end = path.stat().st_size
+        if _integer(reader, "ROTATION:USED"):
+            omissions.append("left out: the rotations of segments")
+            start = BLOCK * (_integer(reader, "ROTATION:DATA_START") - 1)
+            end = start if reader.data_start < start < end else end
+        points = _points(path, reader, end)
+        labels, unit = _texts(reader, "LABELS"), "".join(_texts(reader, "UNITS")[:1])
+        outputs = {name for kind in _OUTPUTS for name in _texts(reader, kind)} - {""}
+        if reader.damaged and not labels:
+            omissions.append("left out: the names of the markers, since the parameters are damaged")
+        if reader.scale != (stated := reader.stated_scale):
+            omissions.append(f"the scale is taken as {reader.scale:g} from the header, but POINT:SCALE is {stated:g}")
+
+    columns = marker_columns((labels + [""] * points.shape[1])[: points.shape[1]], 1, unit_named(unit))
+    frames = max(reader.header.first_frame - 1, 0) + np.arange(len(points))
+    table = Table.of_arrays(str(path), ["Frame", *names_of(columns)], [frames, *points.reshape(len(points), -1).T])
+    markers = {index: column for index, column in columns.items() if column.track not in outputs}
+    return Layout("C3D", replace(table, omissions=omissions), markers, rate=rate, zero_is_missing=True)
 
 
-def _content(path: Path) -> dict[str, Any]:
-    """ezc3d crashes or hangs on some damaged files, so it gets a process of its own."""
-    if find_spec("ezc3d") is None:
-        raise FileError(f"{path}: reading C3D needs ezc3d: pip install 'jaxjerk[c3d]'")
-    with TemporaryDirectory() as folder:
-        target = Path(folder) / "points.npz"
-        command = [sys.executable, "-P", c3d_points.__file__, str(path), str(target)]
-        try:
-            subprocess.run(command, capture_output=True, check=True, timeout=20 + path.stat().st_size / 1e6)
-        except subprocess.SubprocessError as error:
-            reason = (getattr(error, "stderr", None) or b"ezc3d crashed or hung").strip().splitlines()[-1]
-            raise FileError(f"{path} is damaged, or is not C3D ({reason.decode(errors='replace')})") from None
-        with np.load(target) as archive:
-            return dict(archive)
+def _points(path: Path, reader: Any, end: int) -> Floats:
+    """Return (frames, markers, 3). A long file holds more frames than its header can state, and is read to its end."""
+    header, held = reader.header, max(end - reader.data_start, 0) // reader.frame_bytes
+    stated = (header.last_frame - header.first_frame + 1) % (LAST_FRAME + 1)
+    is_long = header.last_frame == LAST_FRAME or held > stated + LAST_FRAME
+    if is_long and (last := _integer(reader, "TRIAL:ACTUAL_END_FIELD")) > LAST_FRAME:
+        stated, is_long = last - max(_integer(reader, "TRIAL:ACTUAL_START_FIELD"), 1) + 1, False
+    if held < stated:
+        raise FileError(f"{path} is cut short: it states {stated} frames, and holds {held}")
+    if not held or not (stated or is_long):
+        raise FileError(f"{path} holds no samples")
+    points = reader.points(held if is_long else stated)
+    if is_long:  # The zeros that fill the last block are not frames.
+        points = points[: max(stated, len(points) - int(points.any(axis=(1, 2))[::-1].argmax()))]
+    return points
 
 
-def _check_whole(path: Path, first: int, frames: int, has_rotations: bool) -> None:
-    """ezc3d says nothing when it returns fewer frames than a file states or holds."""
-    with path.open("rb") as file:
-        header = file.read(BLOCK)
-        file.seek(max(header[0] - 1, 0) * BLOCK + 3)
-        order = ">" if file.read(1) == bytes([86]) else "<"  # 86 is MIPS
-    markers, analog_samples, stated_first, stated_last = struct.unpack_from(f"{order}4H", header, 2)
-    (first_block,) = struct.unpack_from(f"{order}H", header, 16)
-    most_frames = (path.stat().st_size - (first_block - 1) * BLOCK) / max(2 * (4 * markers + analog_samples), 1)
-    wrapped = stated_last < LAST_FRAME and most_frames > frames + LAST_FRAME and not has_rotations
-    if wrapped or LAST_FRAME in (first + frames, frames):
-        raise FileError(
-            f"{path} reaches frame {LAST_FRAME:,}, where the C3D reader stops: export it in parts, or as TRC or CSV"
-        )
-    if frames < (stated := stated_last - stated_first + 1):
-        raise FileError(f"{path} is cut short: it states {stated} frames, and holds {frames}")
+def _integer(reader: Any, name: str) -> int:
+    """Return a parameter of one or two 16-bit words, the low one first, or 0 if the file lacks it."""
+    if (parameter := reader.get(name)) is None or not parameter.bytes:
+        return 0
+    if parameter.bytes_per_element == 4:
+        return int(parameter.float_value)
+    words = np.frombuffer(parameter.bytes[:4].ljust(4, b"\0"), ">u2" if reader.proc_type == "MIPS" else "<u2")
+    return int(words[0]) + (int(words[1]) << 16)
+
+
+def _texts(reader: Any, name: str) -> list[str]:
+    """Return the entries of a parameter of POINT. Past 255, they go on in LABELS2 and so forth."""
+    parts = takewhile(bool, (reader.get(f"POINT:{name}{number if number > 1 else ''}") for number in count(1)))
+    return [str(entry).strip("\0 ") for part in parts if part.bytes for entry in np.ravel(part.string_array)]

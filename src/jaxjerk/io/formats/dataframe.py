@@ -1,5 +1,6 @@
 """A pandas DataFrame with the column names of a file. An index of times counts as a column."""
 
+import json
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,20 @@ from jaxjerk.io.layout import Layout
 from jaxjerk.io.options import ReadOptions
 from jaxjerk.io.table import Table
 
-_SOURCE = "the DataFrame"
 
-
-def read(frame: pd.DataFrame, options: ReadOptions) -> Layout:
+def read(
+    frame: pd.DataFrame,
+    options: ReadOptions,
+    format: str = "DataFrame",
+    source: str = "the DataFrame",
+    stem: str = "track",
+) -> Layout:
+    """`source` is for messages, and `stem` names the track of the columns that name none."""
     labels = [tuple(map(str, label if isinstance(label, tuple) else [label])) for label in frame.columns]
     columns = [_cells(column) for _, column in frame.items()]
     if list(frame.columns.names[-2:]) == ["bodyparts", "coords"]:
-        table = Table.of_arrays(_SOURCE, [], [_cells(frame.index.to_series()), *columns])
-        return layout_of_points(table, [label[frame.columns.names[0] == "scorer" :] for label in labels], options)
+        table = Table.of_arrays(source, [], [_cells(frame.index.to_series()), *columns])
+        return layout_of_points(table, [label[frame.columns.names[0] == "scorer" :] for label in labels])
 
     names = ["_".join(filter(None, label)) for label in labels]
     if len(every_name(options) or []) != len(names):
@@ -29,7 +35,7 @@ def read(frame: pd.DataFrame, options: ReadOptions) -> Layout:
             name = "time" if name is None and index.dtype.kind in "mM" else name
             if name is not None and str(name) not in names:
                 names, columns = [*names, str(name)], [*columns, _cells(index.to_series())]
-    return layout_by_names("DataFrame", Table.of_arrays(_SOURCE, names, columns), "track", options)
+    return layout_by_names(format, Table.of_arrays(source, names, columns), stem, options)
 
 
 def _cells(column: "pd.Series[Any]") -> NDArray[Any]:
@@ -37,4 +43,13 @@ def _cells(column: "pd.Series[Any]") -> NDArray[Any]:
         return column.dt.total_seconds().to_numpy()
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
         return column.to_numpy()
+    if column.dtype == object:
+        column = column.map(_as_text)
     return column.astype(str).where(column.notna(), "").to_numpy(object)
+
+
+def _as_text(cell: Any) -> Any:
+    """Lists and mappings become JSON, as in a file. NumPy's own printing would shorten and round them."""
+    if isinstance(cell, list | dict | np.ndarray):
+        return json.dumps(cell, skipkeys=True, default=lambda part: getattr(part, "tolist", part.__str__)())
+    return cell

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from jaxjerk.io.columns import Column
 from jaxjerk.io.layout import Layout
 from jaxjerk.io.options import ReadOptions
@@ -19,28 +17,23 @@ def read(text: Text, options: ReadOptions) -> Layout:
     levels = [text.header(level)[0] for level in ("individuals", "bodyparts", "coords") if text.find(level) is not None]
     labels = [tuple(level.cell(index) for level in levels) for index in range(1, len(levels[-1].filled))]
     table = read_table(text, ["frame"] + [""] * len(labels), text.rows(after=levels[-1].line))
-    return layout_of_points(table, labels, options)
+    return layout_of_points(table, labels)
 
 
-def layout_of_points(table: Table, labels: list[tuple[str, ...]], options: ReadOptions) -> Layout:
+def layout_of_points(table: Table, labels: list[tuple[str, ...]], format: str = "DeepLabCut") -> Layout:
     """Return the layout of a column of frames, and then one for each ([individual,] body part, coordinate)."""
     points = {index: (".".join(label[:-1]), label[-1].lower()) for index, label in enumerate(labels, 1)}
     likelihoods = {track: index for index, (track, coordinate) in points.items() if coordinate == "likelihood"}
     motion = {
         index: Column(track, "position", axis) for index, (track, axis) in points.items() if axis in ("x", "y", "z")
     }
-    names = ["frame", *("" if axis == "likelihood" else f"{track} {axis}" for track, axis in points.values())]
-    named, columns = replace(table, names=["frame", *map(" ".join, points.values())]), list(table.columns)
-    for index, column in motion.items():
-        if column.track in likelihoods:
-            unlikely = named.numbers(likelihoods[column.track]) < options.min_likelihood
-            columns[index] = np.where(unlikely, np.nan, named.numbers(index))
+    table = replace(table, names=["frame", *map(" ".join, points.values())])
     flat = all(column.axis != "z" for column in motion.values())
     return Layout(
-        "DeepLabCut",
-        replace(table, names=names, columns=columns),
+        format,
+        table,
         motion,
         usual_unit="px" if flat else None,
         frame="image, y down" if flat else None,
-        notes=[f"missing: points of a likelihood under {options.min_likelihood:g}"] * bool(likelihoods),
+        scores={track: (index, table.numbers(index)) for track, index in likelihoods.items()},
     )

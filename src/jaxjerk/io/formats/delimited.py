@@ -1,6 +1,6 @@
 """Delimited text, with a header row or with its columns named by the caller."""
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from jaxjerk.errors import FileError
 from jaxjerk.io.columns import is_unit, motion_column
@@ -8,7 +8,7 @@ from jaxjerk.io.formats.named import every_name, layout_by_names
 from jaxjerk.io.layout import Layout
 from jaxjerk.io.options import ReadOptions, spelled
 from jaxjerk.io.table import listed, read_table
-from jaxjerk.io.text import Row, Text, is_value
+from jaxjerk.io.text import Row, Text, width_of
 
 ADVICE = "Say which hold"
 
@@ -17,23 +17,28 @@ class NoHeaderError(FileError):
     """Its message ends in advice on poses, from the words of `ADVICE` on."""
 
 
-def read(text: Text, options: ReadOptions) -> Layout:
+def read(text: Text, stem: str, options: ReadOptions) -> Layout:
     first = next((row for row in text.top if row.values > 1), None) or next((r for r in text.top if r.values), None)
     if first is None:
         raise FileError(f"{text.path} holds no rows of numbers separated by commas, semicolons, tabs or spaces")
     if header := _header(text):
         names, line = header
     elif given := every_name(options):
-        names = [""] * max(_width(first.cells), min(len(given), len(first.cells)))
-        line = next(row.line for row in text.top if row is first or is_value(row.cells[0])) - 1
+        names = [""] * max(width_of(first.cells), min(len(given), len(first.cells)))
+        line = max((row.line for row in takewhile(lambda row: not _is_data(row, first), text.top)), default=0)
     else:
         raise NoHeaderError(
-            f"{text.path} has no header over its {_width(first.cells)} columns "
+            f"{text.path} has no header over its {width_of(first.cells)} columns "
             f"(row {first.line}: {listed([cell[:24] for cell in first.filled], 8)}). "
-            f"{ADVICE} time, position and rotation, as in {_example(_width(first.cells))}"
+            f"{ADVICE} time, position and rotation, as in {_example(width_of(first.cells))}"
         )
     table = read_table(text, names, text.rows(after=line))
-    return layout_by_names("delimited text", table, text.path.stem, options)
+    return layout_by_names("delimited text", table, stem, options)
+
+
+def _is_data(row: Row, first_of_numbers: Row) -> bool:
+    """Rows of NULL or NA above the first numbers are lost frames, and not titles."""
+    return row is first_of_numbers or (row.starts_with_value and (bool(row.cells[0]) or not row.values))
 
 
 def _header(text: Text) -> tuple[list[str], int] | None:
@@ -48,9 +53,9 @@ def _header(text: Text) -> tuple[list[str], int] | None:
             row, below = below, text.top[min(place + 2, len(text.top) - 1)]
         motion = sum(motion_column(name) is not None for name in names)
         if below.values:
-            heads = motion > row.values or (not row.values and 1 < len(names) >= min(3, _width(below.cells)))
+            heads = motion > row.values or (not row.values and 1 < len(names) >= min(3, width_of(below.cells)))
         else:
-            heads = motion > row.values and 1 < len(names) >= _width(below.cells)
+            heads = motion > row.values and 1 < len(names) >= width_of(below.cells)
         if heads:
             found.append((motion, bool(below.values), len(names), -row.line, names))
     if not found:
@@ -72,12 +77,7 @@ def _with_unit(name: str, cell: str) -> str:
 
 def _names(row: Row, delimiter: str) -> list[str]:
     cells = row.cells[1:] if delimiter == " " and row.cells[0] in ("#", "%") else row.cells
-    return [cell.lstrip("#%").strip() for cell in cells[: _width(cells)]]
-
-
-def _width(cells: list[str]) -> int:
-    """Trailing separators make no columns."""
-    return max((index + 1 for index, cell in enumerate(cells) if cell), default=0)
+    return [cell.lstrip("#%").strip() for cell in cells[: width_of(cells)]]
 
 
 def _example(width: int) -> str:

@@ -5,21 +5,29 @@ from dataclasses import replace
 from jaxjerk.errors import OptionError
 from jaxjerk.io.clock import column_named
 from jaxjerk.io.columns import motion_column
+from jaxjerk.io.formats.lists import layout_of_lists
 from jaxjerk.io.formats.unity import with_vectors_split
 from jaxjerk.io.layout import Layout
 from jaxjerk.io.options import ReadOptions
+from jaxjerk.io.scores import find_scores
 from jaxjerk.io.table import Table
+from jaxjerk.io.trials import trial_column
 
 
 def layout_by_names(format: str, table: Table, unnamed_track: str, options: ReadOptions) -> Layout:
     table = with_vectors_split(replace(table, names=_renamed(table, options)))
-    meanings = {index: motion_column(name) for index, name in enumerate(table.names)}
-    motion = {
-        index: column._replace(track=column.track or unnamed_track)
-        for index, column in meanings.items()
-        if column and table.names[index] not in (options.time_column, options.trial_column)
+    if in_cells := layout_of_lists(format, table, unnamed_track, options):
+        return in_cells
+    meanings = {
+        index: column
+        for index, name in enumerate(table.names)
+        if name not in (options.time_column, options.trial_column, options.body_column)
+        and (column := motion_column(name))
     }
-    return Layout(format, table, motion)
+    motion = {index: column._replace(track=column.track or unnamed_track) for index, column in meanings.items()}
+    found = find_scores(table, {column.track for column in meanings.values()}, trial_column(table, options))
+    scores = {track or unnamed_track: score for track, score in found.items()}
+    return Layout(format, table, motion, scores=scores, may_be_long=True)
 
 
 def every_name(options: ReadOptions) -> list[str] | None:

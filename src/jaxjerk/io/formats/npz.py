@@ -1,62 +1,25 @@
-"""NumPy archives. An array is named like a column, or like the columns that it holds: `hand_position`."""
+"""NumPy archives."""
 
-import re
 import zipfile
-from dataclasses import replace
 from pathlib import Path
-from statistics import mode
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from jaxjerk.errors import FileError, JaxJerkError
-from jaxjerk.io.columns import motion_column, split_unit, time_likeness, unit_named
-from jaxjerk.io.formats.named import layout_by_names
+from jaxjerk.io.formats.arrays import Arrays, layout_of_arrays
 from jaxjerk.io.layout import Layout
-from jaxjerk.io.limits import check_size
+from jaxjerk.io.limits import check_unpacked
 from jaxjerk.io.options import ReadOptions
-from jaxjerk.io.table import Table
-
-MOST_DIMENSIONS = 1000
 
 
 def read(path: Path, options: ReadOptions) -> Layout:
-    arrays = _arrays(path)
-    scalars = {name.lower(): array.item() for name, array in arrays.items() if array.ndim == 0}
-    lengths = {name: len(array) for name, array in arrays.items() if array.ndim}
-    samples = mode([length for name, length in lengths.items() if time_likeness(name)] or lengths.values() or [0])
-    columns, omissions = list[tuple[str, NDArray[Any]]](), []
-    for name in lengths:
-        array, parts = arrays[name], _part_names(name, arrays[name])
-        if len(array) == samples and parts and array.dtype.kind in "iufUM":
-            columns += zip(parts, array.reshape(samples, len(parts)).T, strict=True)
-        elif motion_column(f"{name}_0"):
-            raise FileError(
-                f"{path}: {name!r} must be numbers of shape ({samples}, d), not {array.dtype} {array.shape}"
-            )
-        else:
-            omissions.append(f"left out: the array {name}, of shape {array.shape}")
-
-    table = Table.of_arrays(str(path), [name for name, _ in columns], (cells for _, cells in columns))
-    layout = layout_by_names("NumPy archive", replace(table, omissions=omissions), path.stem, options)
-    unit, frame = (value if isinstance(value := scalars.get(name), str) else None for name in ("unit", "frame"))
-    motion = {
-        index: column._replace(unit=column.unit or unit_named(unit))
-        if column.channel in ("position", "velocity")
-        else column
-        for index, column in layout.motion.items()
-    }
-    rate = scalars.get("rate", scalars.get("fps"))
-    if rate is not None and not (isinstance(rate, int | float) and 0 < rate < np.inf):
-        raise FileError(f"{path}: its rate must be a positive number, not {rate!r}")
-    return replace(layout, motion=motion, frame=frame, rate=None if any(map(time_likeness, table.names)) else rate)
+    return layout_of_arrays("NumPy archive", path, _arrays(path), options)
 
 
-def _arrays(path: Path) -> dict[str, NDArray[Any]]:
+def _arrays(path: Path) -> Arrays:
     try:
         with zipfile.ZipFile(path) as archive:
-            check_size(f"{path}, once unpacked,", sum(member.file_size for member in archive.infolist()))
+            check_unpacked(path, sum(member.file_size for member in archive.infolist()))
             return {
                 name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name), allow_pickle=False)
                 for name in archive.namelist()
@@ -67,19 +30,3 @@ def _arrays(path: Path) -> dict[str, NDArray[Any]]:
         raise FileError(
             f"{path} is not an archive of plain arrays; pickled objects are never loaded ({error})"
         ) from None
-
-
-def _part_names(name: str, array: NDArray[Any]) -> list[str]:
-    """Return a name for each column of an array. `rotation_xyzw` states its order; else they are numbered."""
-    if array.ndim > 2 or (array.ndim == 2 and array.shape[1] > MOST_DIMENSIONS):
-        return []
-    count, (stem, unit) = 1 if array.ndim == 1 else array.shape[1], split_unit(name)
-    if count == 1 and not motion_column(f"{stem}_0"):
-        return [name]
-    stated = re.fullmatch(r"(|.*_)(wxyz|xyzw|xyz|xy)", stem)
-    stem, axes = stated.groups() if stated and len(stated[2]) == count else (f"{stem}_", range(count))
-    if not motion_column(f"{stem}0") and axes == range(count) and count <= 3:
-        axes = "xyz"[:count]
-    if len(axes) == 4 and isinstance(axes, str) and not motion_column(f"{stem}0"):
-        stem += "q"
-    return [f"{stem}{axis}" + f" ({unit})" * bool(unit) for axis in axes]

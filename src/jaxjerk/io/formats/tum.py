@@ -11,4 +11,4 @@ def recognised(layout: Layout) -> Layout | None:
     """Return a table of named columns with what the format adds, if it has TUM's header."""
     if [name.lower() for name in layout.table.names] != _NAMES:
         return None
-    return replace(layout, format="TUM", usual_unit="m", frame=RIGHT_HANDED)
+    return replace(layout, format="TUM", usual_time_unit="s", usual_unit="m", frame=RIGHT_HANDED)

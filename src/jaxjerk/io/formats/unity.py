@@ -9,8 +9,8 @@ from numpy.dtypes import StringDType
 from numpy.typing import NDArray
 
 from jaxjerk.io.columns import motion_column, split_unit
-from jaxjerk.io.table import MISSING, Table
-from jaxjerk.io.text import is_value
+from jaxjerk.io.table import Table
+from jaxjerk.io.text import MISSING, is_value
 
 
 def with_vectors_split(table: Table) -> Table:

@@ -1,0 +1,126 @@
+"""Tell apart the bodies of a long table, which has a row for each body and frame."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from jaxjerk.io.columns import is_counter, is_frame_counter, time_likeness
+from jaxjerk.io.table import Table
+from jaxjerk.io.text import is_value
+from jaxjerk.recording import Floats
+
+_BODY_WORDS = (
+    "(track|tracker|device|controller|hand|side|object|node|marker|body|bodypart|joint|sensor|name|id"
+    "|keypoint|landmark|bone|finger|individual|person|animal|tool)"
+)
+TOP_ROWS = 10_000  # in which a column must repeat its values, to be one of labels
+SHORTER, MUCH_SHORTER = 0.9, 0.5  # The paths of the bodies, as a share of the path through all rows.
+Codes = NDArray[np.int64]  # The same number stands for the same value.
+
+
+class Samples(NamedTuple):
+    """What each row of the table holds."""
+
+    trial: Codes
+    time: Floats
+    points: Floats
+
+
+def body_columns(table: Table, candidates: Sequence[int], samples: Samples) -> list[int]:
+    """Return the columns whose values name the bodies, if the rows hold more than one.
+
+    Bodies are present at the same time, so their rows share stamps or take turns. So do the samples of a packet,
+    but those lie on one path, whereas a path through several bodies zigzags between them.
+    """
+    moment = _joined(samples.trial, _codes(samples.time))
+    moment = np.where(np.isfinite(samples.time), moment, -1 - np.arange(len(moment)))
+    ordered = not ((np.diff(samples.time) <= 0) & (np.diff(samples.trial) == 0)).any()
+    columns = sorted(
+        (column for column in candidates if _may_hold_labels(table, column, ordered)),
+        key=lambda column: (not _holds_words(table, column), not _is_named_for_bodies(table.names[column])),
+    )
+    if not columns:
+        return []
+    labels = {column: _codes(table.columns[column]) for column in columns}
+    merged = _path(samples, np.zeros_like(moment))
+
+    if chosen := _columns_that_part_stamps(moment, labels):
+        body = _joined(*(labels[column] for column in chosen))
+        shared = pd.Series(moment).duplicated(keep=False).to_numpy()
+        named = all(_holds_words(table, column) or _is_named_for_bodies(table.names[column]) for column in chosen)
+        if (
+            shared[body != np.bincount(body).argmax()].mean() > 0.5
+            and _repeats(_joined(moment, body)) <= 0.1 * _repeats(moment)
+            and ((named and shared.mean() > 0.5) or _path(samples, body) < SHORTER * merged)
+        ):
+            return sorted(chosen)
+
+    by_time = np.lexsort((samples.time, samples.trial))
+    for column in columns:
+        turns = np.mean(np.diff(labels[column][by_time]) != 0)
+        if turns > 0.5 and _is_named_for_bodies(table.names[column]):
+            return [column]
+        if turns > 0.25 and _path(samples, labels[column]) < MUCH_SHORTER * merged:
+            return [column]
+    return []
+
+
+def _may_hold_labels(table: Table, column: int, ordered: bool) -> bool:
+    """Where time only rises, bodies can only take turns, which the first rows show."""
+    name, top = table.names[column], table.columns[column][:TOP_ROWS]
+    if (
+        not name
+        or time_likeness(name)
+        or is_frame_counter(name)
+        or (ordered and 4 * np.sum(top[1:] != top[:-1]) < len(top))
+    ):
+        return False
+    return 2 * len(set(top.tolist())) <= len(top) and bool((table.columns[column] != top[0]).any())
+
+
+def _columns_that_part_stamps(moment: Codes, labels: dict[int, Codes]) -> list[int]:
+    """Return columns that leave few rows at the same stamp. It may take two, such as person and keypoint."""
+    chosen, repeats = list[int](), _repeats(moment)
+    few = 0.01 * repeats
+    while repeats > few:
+        left = {column: _repeats(_joined(moment, codes)) for column, codes in labels.items()}
+        best = min(left, key=lambda column: left[column])
+        if left[best] > 0.9 * repeats:
+            break
+        chosen.append(best)
+        moment, repeats = _joined(moment, labels[best]), left[best]
+    return chosen
+
+
+def _path(samples: Samples, body: Codes) -> float:
+    """Return the distance that all bodies travel in all trials."""
+    order = np.lexsort((samples.time, body, samples.trial))
+    order = order[np.isfinite(samples.points[order]).any(axis=1)]
+    same = (np.diff(body[order]) == 0) & (np.diff(samples.trial[order]) == 0)
+    return float(np.sqrt(np.nansum(np.diff(samples.points[order], axis=0)[same] ** 2, axis=1)).sum())
+
+
+def _is_named_for_bodies(name: str) -> bool:
+    return is_counter(name, _BODY_WORDS)
+
+
+def _holds_words(table: Table, column: int) -> bool:
+    return table.columns[column].dtype.kind == "T" and not is_value(table.columns[column][0].strip() or "0")
+
+
+def _codes(values: NDArray) -> Codes:
+    return pd.factorize(values.astype(object) if values.dtype.kind == "T" else values, use_na_sentinel=False)[0]
+
+
+def _joined(first: Codes, *others: Codes) -> Codes:
+    """Return a code for each combination."""
+    for other in others:
+        first = _codes(first * (other.max() + 1) + other)
+    return first
+
+
+def _repeats(codes: Codes) -> int:
+    return len(codes) - len(pd.unique(codes))

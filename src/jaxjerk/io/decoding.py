@@ -1,0 +1,56 @@
+"""The characters of a text file, which may be gzipped."""
+
+import gzip
+import zlib
+from pathlib import Path
+
+from bs4 import UnicodeDammit
+
+from jaxjerk.errors import FileError
+from jaxjerk.io import limits
+from jaxjerk.io.options import spelled
+
+# The first that fits is taken. Plain Shift-JIS rejects most Western text, which Microsoft's cp932 would accept.
+ENCODINGS = ["utf-8", "shift_jis", "cp1252", "cp932"]
+
+
+def decoded(path: Path, encoding: str | None) -> tuple[str, list[str]]:
+    """Return the text, and a note if its encoding is a guess."""
+    data, guess = _bytes(path), ""
+    if encoding:
+        try:
+            text = data.decode(encoding).removeprefix("\ufeff")
+        except UnicodeError as error:
+            raise FileError(f"{path} is not in the encoding {encoding} ({error})") from None
+    else:
+        result = UnicodeDammit(data, user_encodings=ENCODINGS)
+        text, guess = result.unicode_markup or "", result.original_encoding or ""
+    if "\0" in text[:1000]:
+        raise FileError(
+            f"{path} is not text, and its suffix names no other format that is read. "
+            f"Save it as CSV in UTF-8, or give {spelled('encoding')}"
+        )
+    guessed = guess and not guess.startswith("utf")
+    return text, [f"encoding: taken as {guess}; {spelled('encoding')} states another"] if guessed else []
+
+
+def stem_of(path: Path) -> str:
+    """Return a file's name without its suffixes of format and compression.
+
+    >>> stem_of(Path("data/pen.1.csv.gz"))
+    'pen.1'
+    """
+    return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+
+
+def _bytes(path: Path) -> bytes:
+    try:
+        if path.suffix.lower() != ".gz":
+            return path.read_bytes()
+        with gzip.open(path) as file:
+            # Gzip states its size only modulo 4 GiB. Seeking unpacks the data without keeping it.
+            limits.check_unpacked(path, file.seek(limits.MOST_BYTES + 1))
+            file.seek(0)
+            return file.read()
+    except (OSError, EOFError, zlib.error) as error:
+        raise FileError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None

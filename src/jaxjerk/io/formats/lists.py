@@ -1,0 +1,186 @@
+"""Tables with a row for each trial and its samples in lists, as PsychoPy, OpenSesame and jsPsych log them."""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.dtypes import StringDType
+
+from jaxjerk.errors import FileError
+from jaxjerk.io.columns import Column, lower_words, motion_column, time_likeness, time_unit_in
+from jaxjerk.io.formats.cells import Cells, unpacked
+from jaxjerk.io.layout import Layout, Part
+from jaxjerk.io.options import ReadOptions, spelled
+from jaxjerk.io.scores import find_scores
+from jaxjerk.io.table import Table, listed
+from jaxjerk.io.text import MISSING, is_list
+from jaxjerk.io.trials import labels_of, trial_column
+
+_WORD_FOR_LIST = re.compile(r"[_. ]?(list|array|coords?|coordinates|values|samples|history|traj(ectory)?)$", re.I)
+_IN_MILLISECONDS = re.compile(r"(mouse_tracking|webgazer)_data_t|timestamps(_.*)?")  # of jsPsych and of mousetrap
+
+
+class _Series(NamedTuple):
+    """One quantity, such as the mouse's x, in each row that has it."""
+
+    name: str
+    column: int
+    by_row: dict[int, Cells]
+
+
+class _Stream(NamedTuple):
+    """A track, whose series are equally long in each row."""
+
+    track: str
+    axes: list[tuple[_Series, Column]]
+    clock: _Series | None
+
+
+def layout_of_lists(format: str, table: Table, unnamed_track: str, options: ReadOptions) -> Layout | None:
+    """Return a layout with a row for each sample, if the table's motion is in lists."""
+    series = _series(table)
+    streams = _streams(table, series, options)
+    if not streams:
+        return None
+    if (timed := [stream for stream in streams if stream.clock]) and not options.rate:
+        streams = timed
+    blocks = [(stream, row, len(cells)) for stream in streams for row, cells in stream.axes[0][0].by_row.items()]
+    edges = np.cumsum([0, *(count for _, _, count in blocks)])
+
+    def stacked(chosen: dict[str, _Series | None]) -> Cells:
+        """Return a column of the new table, from the series that fills it for each track."""
+        cells = np.zeros(edges[-1], StringDType())
+        for (stream, row, count), start in zip(blocks, edges, strict=False):
+            if (one := chosen.get(stream.track)) and len(values := one.by_row.get(row, ())) == count:
+                cells[start : start + count] = values
+        return cells
+
+    axes = [(stream.track, one, meaning) for stream in streams for one, meaning in stream.axes]
+    clocks = {stream.track: stream.clock for stream in streams if stream.clock and not options.rate}
+    taken = {one.name for _, one, _ in axes} | {clock.name for clock in clocks.values()}
+    others = [one for one in series if one.name not in taken and not _is_time(one.name)]
+    names = [one.name for _, one, _ in axes] + [one.name for one in others]
+    columns = [stacked({track: one}) for track, one, _ in axes]
+    columns += [stacked({stream.track: one for stream in streams}) for one in others]
+    if clocks:
+        names, columns = [*names, _clock_name(table, list(clocks.values()), options)], [*columns, stacked({**clocks})]
+    lines = np.repeat([table.lines[row] for _, row, _ in blocks], np.diff(edges))
+    samples = replace(table, names=names, columns=columns, lines=lines, lines_of_empty_cells=[])
+
+    label_column, labels = _trial_labels(table, sorted({row for _, row, _ in blocks}), options)
+    tracks = {stream.track: stream.track or unnamed_track for stream in streams}
+    used = {label_column, *(one.column for one in [*series] if one.name in {*taken, *names})}
+    in_milliseconds = all(_IN_MILLISECONDS.fullmatch(clock.name) for clock in clocks.values())
+    return Layout(
+        f"{format} with a row for each trial",
+        samples,
+        {index: meaning._replace(track=tracks[track]) for index, (track, _, meaning) in enumerate(axes)},
+        usual_time_unit="ms" if in_milliseconds else None,
+        scores={tracks[track]: score for track, score in find_scores(samples, set(tracks), None).items()},
+        parts=[
+            Part(tracks[stream.track], tracks[stream.track], labels[row], np.arange(start, start + count))
+            for (stream, row, count), start in zip(blocks, edges, strict=False)
+        ],
+        notes=["trials: " + ("by row, from 1" if label_column is None else f"column {table.names[label_column]}")],
+        unused=[name for index, name in enumerate(table.names) if name and index not in used],
+    )
+
+
+def _series(table: Table) -> list[_Series]:
+    found = []
+    for index, (name, cells) in enumerate(zip(table.names, table.columns, strict=True)):
+        if not name or cells.dtype.kind != "T":
+            continue
+        if not any(is_list(cell.strip()) for cell in cells[:10_000][cells[:10_000] != ""][:200].tolist()):
+            continue
+        try:
+            keys = unpacked(table, index)
+        except FileError:
+            # A column of notes or answers may hold anything, but one with samples must be whole.
+            if (
+                _meaning(name)
+                or _is_time(name)
+                or any(re.search(r"""['"]x['"]: *-?\d""", cell) for cell in cells[:200])
+            ):
+                raise
+            continue
+        found += [_Series(f"{name}_{key}" if key else name, index, by_row) for key, by_row in keys.items()]
+    return found
+
+
+def _streams(table: Table, series: list[_Series], options: ReadOptions) -> list[_Stream]:
+    tracks: dict[str, list[tuple[_Series, Column]]] = {}
+    for one in series:
+        if one.name != options.time_column and (meaning := _meaning(one.name)):
+            tracks.setdefault(meaning.track, []).append((one, meaning))
+    clocks = [one for one in series if (one.name == options.time_column if options.time_column else _is_time(one.name))]
+    has_plain_motion = any(map(motion_column, table.names))
+    streams = []
+    for track, axes in tracks.items():
+        first = axes[0][0]
+        clock = _clock_of(table, track, first, clocks)
+        # Points without a clock may be something else, such as the corners of a target.
+        if clock or first.name in table.names or not has_plain_motion:
+            for other in [one for one, _ in axes[1:]] + ([clock] if clock and not options.rate else []):
+                _check_lengths(table, first, other)
+            streams.append(_Stream(track, axes, clock))
+    return streams
+
+
+def _meaning(name: str) -> Column | None:
+    """Lists are also named like `xs`, `mouse_x_list` or mousetrap's `xpos_get_response`."""
+    short = re.sub(r"(?<![a-z])([xyz])s$", r"\1", _WORD_FOR_LIST.sub("", name))
+    return motion_column(name) or motion_column(short) or motion_column(re.sub(r"^([xyz])_?pos_(.+)", r"\2_\1", name))
+
+
+def _is_time(name: str) -> bool:
+    return bool(time_likeness(name) or {"t", "ts", "times", "timestamps"} & set(lower_words(name)))
+
+
+def _clock_of(table: Table, track: str, axis: _Series, clocks: list[_Series]) -> _Series | None:
+    """Return the clock in the same column, or else the one named like the track, or else the one as long as it."""
+
+    def closeness(clock: _Series) -> tuple[bool, bool, bool, int]:
+        named = bool(track) and set(lower_words(track)) <= set(lower_words(clock.name))
+        fits = _uneven_row(axis, clock) is None
+        return clock.column == axis.column, named, fits, -len(lower_words(clock.name))
+
+    ranked = sorted(clocks, key=closeness, reverse=True)
+    if not ranked or not (any(closeness(ranked[0])[:3]) or axis.name in table.names):
+        return None
+    if len(ranked) > 1 and closeness(ranked[0]) == closeness(ranked[1]):
+        raise FileError(
+            f"{table.source}: cannot tell which list holds the times of {axis.name!r}, of "
+            f"{listed([clock.name for clock in ranked])}. Name it, as in {spelled('time_column', ranked[0].name)}"
+        )
+    return ranked[0]
+
+
+def _uneven_row(first: _Series, other: _Series) -> int | None:
+    return next((row for row, cells in first.by_row.items() if len(other.by_row.get(row, ())) != len(cells)), None)
+
+
+def _check_lengths(table: Table, first: _Series, other: _Series) -> None:
+    if (row := _uneven_row(first, other)) is not None:
+        raise FileError(
+            f"{table.source}, row {table.lines[row]}: {first.name!r} holds {len(first.by_row[row])} values, "
+            f"but {other.name!r} holds {len(other.by_row.get(row, ()))}"
+        )
+
+
+def _clock_name(table: Table, clocks: list[_Series], options: ReadOptions) -> str:
+    """Return a name for the one column that holds the stamps of all tracks."""
+    names = [clock.name for clock in clocks]
+    if len({time_unit_in(name) for name in names}) > 1:
+        raise FileError(f"{table.source}: the times in {listed(names)} differ in their unit")
+    return names[0] if options.time_column or time_likeness(names[0]) else f"{names[0]} time"
+
+
+def _trial_labels(table: Table, rows: list[int], options: ReadOptions) -> tuple[int | None, list[str]]:
+    """Return the column that labels all those rows, if any, and a label for each row of the table."""
+    loops = [index for index, name in enumerate(table.names) if name.endswith(".thisN")]  # PsychoPy's counters
+    for column in [trial_column(table, options), *loops[-1:]]:
+        if column is not None and not (labels := labels_of(table, column)).iloc[rows].str.lower().isin(MISSING).any():
+            return column, labels.tolist()
+    return None, [str(row + 1) for row in range(len(table.lines))]

@@ -1,0 +1,76 @@
+"""Decide which rows of which track make each recording of a table."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from jaxjerk.io.bodies import Samples, body_columns
+from jaxjerk.io.clock import Clock, column_named, read_clock
+from jaxjerk.io.layout import Layout, Part, Rows
+from jaxjerk.io.options import ReadOptions
+from jaxjerk.io.table import listed
+from jaxjerk.io.tracks import Track
+from jaxjerk.io.trials import labels_of, rows_by_label, split_trials, trial_column
+
+
+class Division(NamedTuple):
+    parts: list[Part]
+    clock: Clock
+    columns: list[int]  # of trials and bodies
+    notes: list[str]
+
+
+def divide(layout: Layout, tracks: dict[str, Track], options: ReadOptions) -> Division:
+    """Split the rows by trial, and then by body if the table is long."""
+    if layout.parts is not None:
+        parts = [part for part in layout.parts if part.track in tracks]
+        return Division(parts, read_clock(layout, options, [part.rows for part in layout.parts]), [], [])
+    table = layout.table
+    column, trials = split_trials(table, options)
+    clock = read_clock(layout, options, list(trials.values()))
+    columns, notes = ([], []) if column is None else ([column], [f"trials: column {table.names[column]}"])
+    groups: list[tuple[str | None, str, Rows]] = [(None, trial, rows) for trial, rows in trials.items()]
+
+    if bodies := _body_columns(layout, tracks, options, trials, clock, columns):
+        first, *others = (labels_of(table, body).replace("", "unnamed") for body in bodies)
+        labels = first.str.cat(others, sep=".") if others else first
+        groups = [
+            (body, trial, rows[within])
+            for trial, rows in trials.items()
+            for body, within in rows_by_label(labels.iloc[rows].reset_index(drop=True)).items()
+        ]
+        clock = read_clock(layout, options, [rows for _, _, rows in groups])
+        notes.append(f"tracks: one for each value of column {listed([table.names[body] for body in bodies])}")
+
+    alone = len({one.track for one in layout.motion.values()}) == 1
+    parts = [
+        Part(track, track if body is None else body if alone else f"{body}.{track}", trial if columns else None, rows)
+        for track in tracks
+        for body, trial, rows in groups
+    ]
+    return Division(parts, clock, columns + bodies, notes)
+
+
+def _body_columns(
+    layout: Layout,
+    tracks: dict[str, Track],
+    options: ReadOptions,
+    trials: dict[str, Rows],
+    clock: Clock,
+    used: list[int],
+) -> list[int]:
+    table = layout.table
+    if options.body_column is not None:
+        names = [] if options.body_column == "none" else options.body_column.split(",")
+        return [column_named(table, name.strip()) for name in names]
+    # In a table without trials, trial_column="none" can only mean that the rows are to stay together.
+    if not layout.may_be_long or (options.trial_column == "none" and trial_column(table, ReadOptions()) is None):
+        return []
+    taken = {*layout.motion, *clock.columns, *used, *(column for column, _ in layout.scores.values())}
+    if not (candidates := [index for index in range(len(table.names)) if index not in taken]):
+        return []
+    trial = np.zeros(len(table.lines), np.int64)
+    for number, rows in enumerate(trials.values()):
+        trial[rows] = number
+    points = np.hstack([next(iter(track.channels.values())) for track in tracks.values()])
+    return body_columns(table, candidates, Samples(trial, clock.seconds, points))
