@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 from support import wander
 from typer.testing import CliRunner
 
@@ -41,3 +42,24 @@ def test_a_bad_file_does_not_hide_the_others(tmp_path):
     assert result.exit_code == 1
     assert "cannot read" in result.output
     assert "cannot be fitted: too few samples" in result.output
+
+
+@pytest.mark.parametrize(("size", "spread"), [(1, 0), (3, 0), (4, 1e-4), (20, 1e-5)])
+def test_the_rate_counts_the_samples_of_a_burst_and_leaves_out_gaps(tmp_path, size, spread):
+    row = np.arange(600)
+    time = row // size * size / 100 + row % size * spread + 5 * (row >= 300)
+    pd.DataFrame({"time": time, "x": np.sin(row / 50)}).to_csv(tmp_path / "log.csv", index=False)
+    bursts = f", stamped in bursts of {size}" * (size > 1)
+    assert f"at 100 Hz{bursts}\n" in inspect(tmp_path / "log.csv").output
+
+
+@pytest.mark.parametrize(
+    ("unit", "scale", "digits", "warning"),
+    [("m", 1, 1, "0.1 m,"), ("", 1, 2, "0.01,"), ("m", 1, 4, None), ("mm", 500, 1, None), ("px", 500, 0, None)],
+)
+def test_coarse_rounding_is_shown(tmp_path, unit, scale, digits, warning):
+    time = np.arange(200) / 100
+    columns = {"time": time, f"x ({unit})": (scale * np.sin(time)).round(digits)}
+    pd.DataFrame(columns).to_csv(tmp_path / "log.csv", index=False)
+    output = inspect(tmp_path / "log.csv").output
+    assert f"rounded to {warning}" in output if warning else "rounded" not in output

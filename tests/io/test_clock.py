@@ -20,6 +20,13 @@ NOON = 1_706_702_400  # 2024-01-31, UTC
         ("t", "0 31536000", {"time_unit": "s"}, [0, 31536000]),
         ("時間", "0 0.01", {"time_column": "時間"}, [0, 0.01]),
         ("frame", "10 11 14", {"rate": 100}, [0.1, 0.11, 0.14]),
+        ("fnum", "10 11 14", {"rate": 100}, [0.1, 0.11, 0.14]),
+        ("SampleTimeFine", "500 600", {"time_unit": "100us"}, [0.05, 0.06]),
+        ("t", "1305031102.25 1305031103.75", {}, [1305031102.25, 1305031103.75]),
+        ("TC", "01:00:00:24 01:00:01:00 01:00:01:05", {"rate": 25}, [3600.96, 3601, 3601.2]),
+        ("time", "0:00:00:99 0:00:00:100 0:00:01:00.5", {"rate": 120}, [99 / 120, 100 / 120, 120.5 / 120]),
+        ("time", "00:00:59;29 00:01:00;02", {"rate": 29.97}, [1799 / 29.97, 1800 / 29.97]),
+        ("time", "0:00:00:29 0:00:00:29 0:00:01:00 0:00:01:00", {"rate": 60}, [0, 1 / 60, 2 / 60, 3 / 60]),
         ("time", "7 7 7", {"rate": 100}, [0, 0.01, 0.02]),
         ("time", "2024-01-31T12:00:00Z 2024-01-31T13:00:00.01+01:00", {}, [NOON, NOON + 0.01]),
         ("time", "2024-01-31_23:59:59.99 2024-02-01_00:00:00", {}, [NOON + 43199.99, NOON + 43200]),
@@ -49,6 +56,17 @@ def test_with_a_row_a_frame_bare_separators_are_a_lost_frame_and_a_blank_line_is
         ("t,x\n0,1\n0.01,1\n0.02,1\n0,1\n0.01,1\n", {}, "backwards at row 5"),
         ("t,x\n0,1\n10,1\n", {}, "hardly means seconds.*--time-unit ms"),
         ("t,x\n0,1\n10000000,1\n", {}, "--time-unit ns"),
+        ("SampleTimeFine,x\n0,1\n100,1\n", {}, r'as in time_unit="100us" \S+ 100us\) for 100 Hz\. '),
+        ("SampleTimeFine,x\n0,1\n16667,1\n", {}, 'as in time_unit="us"'),
+        ("t,x\n0,1\n100,1\n", {}, "ms. for 10 Hz, or .*100us. for 100 Hz"),
+        ("t,x\n0,1\n0.5,1\n", {}, 'sparse for seconds.*as in time_unit="s"'),
+        ("# timestamp tx ty tz qx qy qz qw\n0 1 2 3 0 0 0 1\n1.5 1 2 3 0 0 0 1\n", {}, 'as in time_unit="s"'),
+        ("t,x\n1750000000000,1\n1750000000500,1\n", {}, 'as in time_unit="ms"'),
+        ("t,x\n,1\n,2\n", {}, "'t' is empty.*--rate"),
+        ("time,x\n00:00:00:00,1\n00:00:00:01,1\n", {}, "holds timecodes.*--rate"),
+        ("time,x\n00:00:00:00,1\n00:00:00:59,1\n", {"rate": 30}, "counts 60 frames a second, but rate is 30"),
+        ("t,x\n0,1\n0.01,1\n0.02,1\n0,1\n", {}, "backwards at row 5"),
+        ("t,x\n5,1\n5.01,1\n0,1\n5.03,1\n5.04,1\n", {}, "backwards at row 4"),
         ("time (min),x\n0,1\n0.001,1\n", {}, "is not in seconds"),
         ("frame,x\n0,1\n", {}, "no column of time.*--rate"),
         ("game_time,real_time,x\n0,1,2\n", {}, "of game_time, real_time.*--time-column game_time"),
@@ -62,3 +80,17 @@ def test_with_a_row_a_frame_bare_separators_are_a_lost_frame_and_a_blank_line_is
 def test_a_doubtful_clock_is_refused(read, text, options, message):
     with pytest.raises(JaxJerkError, match=message):
         read(text, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"), [("x,y\n,\n,\n1,1\n", {}), ("NULL,NULL\nNA,NA\n1,1\n", {"columns": "x,y"})]
+)
+def test_frames_that_are_lost_at_the_start_count(read, text, options):
+    assert read(text, rate=10, **options)["log"].time[-1] == 0.2
+
+
+@pytest.mark.parametrize(("order", "row"), [("013245", 5), ("023415", 6), ("041235", 3), ("102345", 3), ("012354", 7)])
+def test_one_row_out_of_order_is_put_back_and_reported(read, order, row):
+    contents = read("t,x\n" + "".join(f"0.0{digit},{digit}\n" for digit in order), reader=read_contents)
+    assert contents.recordings["log"].position[:, 0].tolist() == list(range(6))
+    assert contents.omissions == [f"put back in order of time: row {row}"]

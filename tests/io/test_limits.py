@@ -1,5 +1,8 @@
+import h5py
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.io import savemat
 
 import jaxjerk
 from jaxjerk.io import limits
@@ -17,11 +20,27 @@ def test_a_file_past_a_limit_is_refused_before_its_rows_are_read(read, monkeypat
         read("t,x\n" + '0,"\n' * 100)
 
 
-def test_an_archive_counts_as_unpacked(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_BYTES", 10_000)
-    np.savez_compressed(tmp_path / "a.npz", x=np.zeros(10_000))
+def write_hdf5(path, zeros):
+    with h5py.File(path, "w") as file:
+        file.create_dataset("x", data=zeros, compression="gzip")
+
+
+PACKERS = {
+    "npz": lambda path, zeros: np.savez_compressed(path, x=zeros),
+    "csv.gz": lambda path, zeros: pd.DataFrame({"x": zeros}).to_csv(path, index=False),
+    "parquet": lambda path, zeros: pd.DataFrame({"x": zeros}).to_parquet(path),
+    "xlsx": lambda path, zeros: pd.DataFrame({"x": zeros[:2000]}).to_excel(path, index=False),
+    "mat": lambda path, zeros: savemat(path, {"pen": {"x": zeros}}, do_compression=True),
+    "h5": write_hdf5,
+}
+
+
+@pytest.mark.parametrize("suffix", PACKERS)
+def test_a_packed_file_counts_as_unpacked(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(limits, "MOST_BYTES", 50_000)
+    PACKERS[suffix](tmp_path / f"a.{suffix}", np.zeros(20_000))
     with pytest.raises(jaxjerk.JaxJerkError, match="once unpacked"):
-        jaxjerk.read(tmp_path / "a.npz")
+        jaxjerk.read(tmp_path / f"a.{suffix}")
 
 
 @pytest.mark.parametrize(("name", "message"), [("", "it is a folder"), ("absent.csv", "cannot read .*absent.csv")])

@@ -1,8 +1,12 @@
+import gzip
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+import jaxjerk
 from jaxjerk import JaxJerkError
+from jaxjerk.io.reader import read_contents
 
 CLEAN = "time,右手_x,右手_y\n0.00,1.25,-2\n0.01,,3e-2\n0.02,1.5,4\n"
 HEADER, BODY = CLEAN.split("\n", 1)
@@ -62,3 +66,29 @@ def test_an_open_quote_does_not_swallow_the_rest(read):
 def test_a_picture_is_not_text(read):
     with pytest.raises(JaxJerkError, match="is not text"):
         read("\x89PNG\r\n\x1a\n" + "".join(map(chr, range(255))), "latin-1")
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding"),
+    [("été", "utf-8"), ("µ", "utf-8"), ("été", "cp1252"), ("Höhe", "cp1252"), ("試行①", "cp932")],
+)
+def test_a_label_keeps_its_letters(read, label, encoding):
+    assert list(read(f"trial,t,x\n{label},0,1\n{label},0.01,2\n", encoding)) == [f"log/{label}"]
+
+
+def test_a_guessed_encoding_is_shown_and_can_be_stated(tmp_path):
+    (path := tmp_path / "a.csv").write_bytes("t,рука_x\n0,1\n".encode("cp1251"))
+    assert any("--encoding" in note for note in read_contents(path).notes)
+    assert list(jaxjerk.read(path, encoding="cp1251")) == ["рука"]
+    with pytest.raises(JaxJerkError, match="is not in the encoding utf-8"):
+        jaxjerk.read(path, encoding="utf-8")
+    with pytest.raises(JaxJerkError, match="encoding must be a name like"):
+        jaxjerk.read(path, encoding="russian")
+
+
+def test_gzipped_text(tmp_path):
+    (path := tmp_path / "pen.csv.gz").write_bytes(gzip.compress(b"t,x\n0,1\n0.01,2\n"))
+    assert jaxjerk.read(path)["pen"].position.tolist() == [[1], [2]]
+    path.write_bytes(path.read_bytes()[:-10])
+    with pytest.raises(JaxJerkError, match=r"cannot read .*pen\.csv\.gz"):
+        jaxjerk.read(path)

@@ -21,12 +21,9 @@ def test_a_trial_number_that_returns_in_the_next_block_is_another_trial(read):
     assert recordings["log/1#2"].time.tolist() == [0, 0.1]
 
 
-@pytest.mark.parametrize("column", ["device", "side"])
-def test_rows_that_take_turns_between_bodies_are_never_one_track(read, column):
-    text = f"t,{column},x\n0,L,1\n0,R,5\n0.01,L,2\n0.01,R,6\n"
-    with pytest.raises(JaxJerkError, match=f"--trial-column {column}"):
-        read(text)
-    assert values(read(text, trial_column=column)) == {"log/L": [1, 2], "log/R": [5, 6]}
+def test_a_named_trial_column_may_part_rows_that_take_turns(read):
+    text = "t,device,x\n0,L,1\n0,R,5\n0.01,L,2\n0.01,R,6\n"
+    assert values(read(text, trial_column="device")) == {"log/L": [1, 2], "log/R": [5, 6]}
 
 
 def test_one_trial_can_be_chosen(read):

@@ -1,5 +1,6 @@
 """Tell apart the bodies of a long table, which has a row for each body and frame."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,8 +17,10 @@ _BODY_WORDS = (
     "(track|tracker|device|controller|hand|side|object|node|marker|body|bodypart|joint|sensor|name|id"
     "|keypoint|landmark|bone|finger|individual|person|animal|tool)"
 )
+_FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*(e[-+]?\d+)?", re.IGNORECASE)  # a measurement, and not a label
 TOP_ROWS = 10_000  # in which a column must repeat its values, to be one of labels
-SHORTER, MUCH_SHORTER = 0.9, 0.5  # The paths of the bodies, as a share of the path through all rows.
+# The mean step of the bodies as a share of that through all rows. The weaker the other signs, the shorter it must be.
+SHORTER, MUCH_SHORTER, FAR_SHORTER = 0.9, 0.5, 0.1
 Codes = NDArray[np.int64]  # The same number stands for the same value.
 
 
@@ -45,7 +48,7 @@ def body_columns(table: Table, candidates: Sequence[int], samples: Samples) -> l
     if not columns:
         return []
     labels = {column: _codes(table.columns[column]) for column in columns}
-    merged = _path(samples, np.zeros_like(moment))
+    merged = _mean_step(samples, np.zeros_like(moment))
 
     if chosen := _columns_that_part_stamps(moment, labels):
         body = _joined(*(labels[column] for column in chosen))
@@ -54,7 +57,7 @@ def body_columns(table: Table, candidates: Sequence[int], samples: Samples) -> l
         if (
             shared[body != np.bincount(body).argmax()].mean() > 0.5
             and _repeats(_joined(moment, body)) <= 0.1 * _repeats(moment)
-            and ((named and shared.mean() > 0.5) or _path(samples, body) < SHORTER * merged)
+            and ((named and shared.mean() > 0.5) or _mean_step(samples, body) < SHORTER * merged)
         ):
             return sorted(chosen)
 
@@ -63,8 +66,10 @@ def body_columns(table: Table, candidates: Sequence[int], samples: Samples) -> l
         turns = np.mean(np.diff(labels[column][by_time]) != 0)
         if turns > 0.5 and _is_named_for_bodies(table.names[column]):
             return [column]
-        if turns > 0.25 and _path(samples, labels[column]) < MUCH_SHORTER * merged:
-            return [column]
+        if turns > 0.25:
+            limit = MUCH_SHORTER if _is_steady(samples, labels[column]) else FAR_SHORTER
+            if _mean_step(samples, labels[column]) < limit * merged:
+                return [column]
     return []
 
 
@@ -78,7 +83,10 @@ def _may_hold_labels(table: Table, column: int, ordered: bool) -> bool:
         or (ordered and 4 * np.sum(top[1:] != top[:-1]) < len(top))
     ):
         return False
-    return 2 * len(set(top.tolist())) <= len(top) and bool((table.columns[column] != top[0]).any())
+    values = set(top.tolist())
+    if 2 * len(values) > len(top) or any(_FRACTION.fullmatch(str(value).strip()) for value in values):
+        return False
+    return bool((table.columns[column] != top[0]).any())
 
 
 def _columns_that_part_stamps(moment: Codes, labels: dict[int, Codes]) -> list[int]:
@@ -95,12 +103,22 @@ def _columns_that_part_stamps(moment: Codes, labels: dict[int, Codes]) -> list[i
     return chosen
 
 
-def _path(samples: Samples, body: Codes) -> float:
-    """Return the distance that all bodies travel in all trials."""
+def _mean_step(samples: Samples, body: Codes) -> float:
+    steps = _steps(samples, body, samples.points)
+    return float(np.sqrt(np.nansum(steps**2, axis=1)).mean()) if len(steps) else np.inf
+
+
+def _is_steady(samples: Samples, body: Codes) -> bool:
+    """Devices come round at a steady pace, whereas a label that flickers comes back after any time."""
+    waits = _steps(samples, body, samples.time[:, None])
+    return len(waits) > 0 and bool(np.quantile(waits, 0.9) <= 2 * np.median(waits))
+
+
+def _steps(samples: Samples, body: Codes, values: Floats) -> Floats:
+    """Return how the values change from each sample to the next of the same body and trial."""
     order = np.lexsort((samples.time, body, samples.trial))
-    order = order[np.isfinite(samples.points[order]).any(axis=1)]
-    same = (np.diff(body[order]) == 0) & (np.diff(samples.trial[order]) == 0)
-    return float(np.sqrt(np.nansum(np.diff(samples.points[order], axis=0)[same] ** 2, axis=1)).sum())
+    order = order[np.isfinite(values[order]).any(axis=1)]
+    return np.diff(values[order], axis=0)[(np.diff(body[order]) == 0) & (np.diff(samples.trial[order]) == 0)]
 
 
 def _is_named_for_bodies(name: str) -> bool:

@@ -35,7 +35,9 @@ def read_clock(layout: Layout, options: ReadOptions, trials: list[Rows]) -> Cloc
         return _stamped(layout, column_named(table, options.time_column), options, trials)
     likeness = {index: time_likeness(table.names[index]) for index in others}
     clocks = [index for index in others if likeness[index] == max(1, *likeness.values())]
-    frames = next((index for index in others if is_frame_counter(table.names[index])), None)
+    tracks = {column.track for column in layout.motion.values()}
+    only_track = tracks.pop() if len(tracks) == 1 else ""
+    frames = next((i for track in ("", only_track) for i in others if is_frame_counter(table.names[i], track)), None)
     timecode = next((index for index in others if is_timecode(table, index)), None)
     if rate is None:
         stamps = [index for index in clocks if index != timecode]
@@ -112,6 +114,10 @@ def _stamped(layout: Layout, column: int, options: ReadOptions, trials: list[Row
     if options.time_unit and stated and options.time_unit != stated:
         raise OptionError(f"{table.source}: the column {name!r} is in {stated}, but time_unit is {options.time_unit}")
     stamps, unit = table.numbers(column), options.time_unit or stated
+    if np.isnan(stamps).all() and not layout.rate:
+        raise FileError(
+            f"{table.source}: the column {name!r} is empty. Give the frames a second with {spelled('rate')}"
+        )
     how = "in" if unit else "taken as"
     unit = unit or unstated_unit(layout, name, stamps, np.concatenate([np.diff(stamps[rows]) for rows in trials]))
     return Clock(stamps / PER_SECOND[unit], [column], f"time: column {name}, {how} {unit}")

@@ -108,14 +108,22 @@ def is_counter(name: str, of: str) -> bool:
     return bool(re.fullmatch(f"{of}(s|id|idx|index|no|nr|num|number|count|name)?", "".join(lower_words(name))))
 
 
-def is_frame_counter(name: str) -> bool:
-    """Return whether a name is like `frame`, `video_frame_index` or Anipose's `fnum`."""
-    return is_counter(name, "((video|camera|image|n)?frame(counter)?|frm|fnum)")
+def is_frame_counter(name: str, track: str = "") -> bool:
+    """Return whether a name is like `frame`, `video_frame_index` or Anipose's `fnum`. It may start with the track."""
+    return is_counter(name.removeprefix(track), "((video|camera|image|n)?frame(counter)?|frm|fnum)")
+
+
+def axis_first_columns(names: list[str]) -> dict[int, Column]:
+    """Return the meanings of names like `x_wrist`. Only a track with both x and y counts, unlike `z_score`."""
+    turned = {index: re.sub(r"(?i)^([xyz])[_. ]([^(\[]*[^(\[ ])", r"\2_\1", name) for index, name in enumerate(names)}
+    found = {index: column for index, name in turned.items() if (column := motion_column(name))}
+    axes = {(column.track, column.axis) for column in found.values()}
+    return {index: column for index, column in found.items() if {(column.track, "x"), (column.track, "y")} <= axes}
 
 
 def _split_axis(stem: str) -> tuple[str, str] | None:
     stem = _RUN_TOGETHER.sub(lambda parts: f"{parts[1] or parts[2]}_{parts[3]}", stem)
-    stem = re.sub(r"^([xyz])(pos|position|vel|velocity)$", r"\1_\2", stem, flags=re.IGNORECASE)
+    stem = re.sub(r"(?<![^\W_])([xyz])(pos|position|vel|velocity)$", r"\2_\1", stem, flags=re.IGNORECASE)
     words = list(_WORDS.finditer(stem))
     if not words:
         return None

@@ -23,7 +23,7 @@ def decoded(path: Path, encoding: str | None) -> tuple[str, list[str]]:
         except UnicodeError as error:
             raise FileError(f"{path} is not in the encoding {encoding} ({error})") from None
     else:
-        result = UnicodeDammit(data, user_encodings=ENCODINGS)
+        result = UnicodeDammit(data or b"\n", user_encodings=ENCODINGS)
         text, guess = result.unicode_markup or "", result.original_encoding or ""
     if "\0" in text[:1000]:
         raise FileError(

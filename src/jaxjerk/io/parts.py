@@ -1,5 +1,6 @@
 """Decide which rows of which track make each recording of a table."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -32,8 +33,8 @@ def divide(layout: Layout, tracks: dict[str, Track], options: ReadOptions) -> Di
     groups: list[tuple[str | None, str, Rows]] = [(None, trial, rows) for trial, rows in trials.items()]
 
     if bodies := _body_columns(layout, tracks, options, trials, clock, columns):
-        first, *others = (labels_of(table, body).replace("", "unnamed") for body in bodies)
-        labels = first.str.cat(others, sep=".") if others else first
+        columns_of_labels = (labels_of(table, body).replace("", "unnamed") for body in bodies)
+        labels = reduce(lambda first, second: first + "." + second, columns_of_labels)
         groups = [
             (body, trial, rows[within])
             for trial, rows in trials.items()

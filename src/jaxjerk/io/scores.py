@@ -35,7 +35,7 @@ def find_scores(table: Table, tracks: set[str], trial_column: int | None) -> dic
 
 def _values(table: Table, column: int) -> Floats:
     if str(table.columns[column][0]).strip().lower() in ("true", "false"):
-        return (table.text(column).str.lower() != "false").to_numpy(float)
+        return np.where(table.text(column).str.lower() == "false", 0.0, 1.0)
     return table.numbers(column)
 
 

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from jaxjerk.errors import FileError
@@ -21,9 +21,11 @@ _NUMBER = r"[-+−]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?<!,)(?:e[-+]?\d+)?|nan)"
 _VECTOR = r"\( *[-+−]?(?:\d|nan)[^()\",;\t]*[,;\t][^()\"]*\)"
 _DATE_TIME = r"(?:.{0,30}\D)?\d\d?:\d\d:\d\d(?:[:;]\d+)?(?:[.,]\d+)? ?(?:[ap]m|z|utc|[-+][\d:]+)?"
 _LIST_START = rf"(?:array\()?\[\s*(?:{_NUMBER}[\s,\]]|[\]\[({{'\"]|none|null|np\.|array)|\{{\s*['\"]"
+BARE_LIST = r"[-+.\deE ]*+(?:[,;][-+.\deE ]*+){4,}"  # as JavaScript prints an array
 _LIST = re.compile(_LIST_START, re.IGNORECASE)
 _LIST_FIELD = re.compile(
-    rf'(?<![^,;\t\r\n ])(?:"(?={_LIST_START})(?:[^"]++|"")*+"|(?={_LIST_START})[^\t;\r\n]*[\]}}])', re.IGNORECASE
+    rf'(?<![^,;\t\r\n ])(?:"(?={_LIST_START})(?:[^"]++|"")*+"|"{BARE_LIST}"|(?={_LIST_START})[^\t;\r\n]*[\]}}])',
+    re.IGNORECASE,
 )
 _VALUE = re.compile(f"{_NUMBER}|{_VECTOR}", re.IGNORECASE)
 _STAMP = re.compile(_DATE_TIME, re.IGNORECASE)
@@ -149,11 +151,20 @@ def _delimiter(lines: list[str]) -> str:
 
     def score(mark: str | None) -> tuple[int, int]:
         rows = [[cell.strip(' "\r\n') for cell in line.split(mark)] for line in lines]
-        values = [[is_value(cell) for cell in row if cell] for row in rows if len(row) > 1]
+        values = [
+            [is_value(cell) or bool(re.fullmatch(BARE_LIST, cell)) for cell in row if cell]
+            for row in rows
+            if len(row) > 1
+        ]
         return sum(sum(row) > 1 for row in values), sum(all(row) for row in values if row)
 
+    def parts_header(mark: str) -> bool:
+        """Lists and timecodes hold separators of their own, which the row of names above them lacks."""
+        rows = [[is_value(cell.strip(' "\r\n')) for cell in line.split(mark)] for line in lines[:20]]
+        return any(1 < len(names) == len(row) and any(row) and not any(names) for names, row in pairwise(rows))
+
     scores = {mark: score(mark) for mark in "\t;,"}
-    best = max(scores, key=lambda mark: scores[mark])
+    best = max(scores, key=lambda mark: (4 * scores[mark][0] >= len(lines) and parts_header(mark), scores[mark]))
     if not any(scores[best]):  # so that a column of bad cells is reported as such
         best = max(scores, key=lambda mark: sum(mark in line for line in lines))
     (rows, pure_rows), (spaced_rows, spaced_pure_rows) = scores[best], score(None)

@@ -58,3 +58,29 @@ def test_benchmarks_are_known_by_their_header(read, format, text):
     assert (contents.format, pose.unit, pose.frame) == (format, "m", "right-handed")
     assert (pose.time.tolist(), pose.position.tolist()) == ([1.5], [[1, 2, 3]])
     assert pose.rotation.tolist() == [[0.8, 0.6, 0, 0]]
+
+
+def test_ndi_names_w_q0_and_writes_a_huge_number_for_a_lost_tool(read):
+    tool = read("Frame,Q0,Qx,Qy,Qz,Tx,Ty,Tz\n0,0.8,0.6,0,0,1,2,3\n1" + ",-3.697314E28" * 7, rate=60)["log"]
+    assert (tool.rotation[0].tolist(), tool.usable.tolist()) == ([0.8, 0.6, 0, 0], [True, False])
+
+
+def test_ndi_repeats_its_headings_for_each_tool_and_marker(read):
+    header = "".join(f",Port {port}: probe,Frame,Q0,Qx,Qy,Qz,Tx,Ty,Tz,Error,State,Tx,Ty,Tz" for port in (1, 2))
+    row = "".join(f",probe,6,1,0,0,0,{x},2,3,0.1,OK,9,9,9" for x in (1, 5))
+    tools = read(f"Tools{header}\n2{row}\n", rate=60)
+    assert {name: one.position.tolist() for name, one in tools.items()} == {
+        "Port 1": [[1, 2, 3]],
+        "Port 2": [[5, 2, 3]],
+    }
+
+
+@pytest.mark.parametrize("stamps", [("5.000", "5.008"), ("5000", "5008")])
+def test_a_pen_tablets_svc_in_seconds_or_milliseconds(read, stamps):
+    pen = read("2\n" + "".join(f"10 20 {stamp} 1 510 520 300\n" for stamp in stamps))["log"]
+    assert (pen.time.tolist(), pen.position.tolist()) == ([5, 5.008], [[10, 20]] * 2)
+
+
+def test_the_axis_may_come_first_in_a_name(read):
+    recordings = read("t,X_wrist (mm),Y_wrist (mm),z_score\n0,1,2,3\n")
+    assert [(name, one.unit, one.position.tolist()) for name, one in recordings.items()] == [("wrist", "mm", [[1, 2]])]

@@ -14,7 +14,7 @@ from jaxjerk.io.columns import motion_column, split_unit, time_likeness, unit_na
 from jaxjerk.io.formats.named import layout_by_names
 from jaxjerk.io.layout import Layout
 from jaxjerk.io.options import ReadOptions
-from jaxjerk.io.table import Table
+from jaxjerk.io.table import Table, listed
 
 MOST_DIMENSIONS = 1000
 _RATES = ("rate", "fps", "fs", "framerate", "frame_rate", "samplerate", "sample_rate", "sampling_rate")
@@ -37,6 +37,9 @@ def layout_of_arrays(format: str, path: Path, arrays: Arrays, options: ReadOptio
         else:
             omissions.append(f"left out: the array {name}, of shape {array.shape}")
 
+    if lengths and not columns:
+        shapes = listed([f"{name} {arrays[name].shape}" for name in lengths])
+        raise FileError(f"{path} holds no samples in arrays of one or two dimensions: it has {shapes}")
     table = Table.of_arrays(str(path), [name for name, _ in columns], (cells for _, cells in columns))
     layout = layout_by_names(format, replace(table, omissions=omissions), path.stem, options)
     unit, frame = (value if isinstance(value := scalars.get(name), str) else None for name in ("unit", "frame"))
@@ -57,7 +60,7 @@ def _part_names(name: str, array: NDArray[Any]) -> list[str]:
     if array.ndim > 2 or (array.ndim == 2 and array.shape[1] > MOST_DIMENSIONS):
         return []
     count, (stem, unit) = 1 if array.ndim == 1 else array.shape[1], split_unit(name)
-    if count == 1 and not motion_column(f"{stem}_0"):
+    if count == 1 and (motion_column(name) or not motion_column(f"{stem}_0")):
         return [name]
     stated = re.fullmatch(r"(|.*_)(wxyz|xyzw|xyz|xy)", stem)
     stem, axes = stated.groups() if stated and len(stated[2]) == count else (f"{stem}_", range(count))

@@ -15,13 +15,12 @@ from jaxjerk.io.table import Table
 from jaxjerk.recording import Floats
 
 LAST_FRAME = 65_535  # The header counts in 16 bits.
-BLOCK = 512
 _OUTPUTS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS")  # of a model, which are stored as if they were points
 
 
 def read(path: Path) -> Layout:
     library("c3d", "c3d", path)
-    from jaxjerk.io.formats.c3d_reader import PointReader
+    from jaxjerk.io.formats.c3d_reader import BLOCK, PointReader
 
     with parsing(path, "C3D"), path.open("rb") as file:
         reader = PointReader(file)
@@ -29,9 +28,9 @@ def read(path: Path) -> Layout:
         if not reader.point_used or not 0 < rate < np.inf:
             raise FileError(f"{path} holds no markers, or no frame rate")
         end = path.stat().st_size
-        if _integer(reader, "ROTATION:USED"):
+        if reader.integer("ROTATION:USED"):
             omissions.append("left out: the rotations of segments")
-            start = BLOCK * (_integer(reader, "ROTATION:DATA_START") - 1)
+            start = BLOCK * (reader.integer("ROTATION:DATA_START") - 1)
             end = start if reader.data_start < start < end else end
         points = _points(path, reader, end)
         labels, unit = _texts(reader, "LABELS"), "".join(_texts(reader, "UNITS")[:1])
@@ -53,8 +52,8 @@ def _points(path: Path, reader: Any, end: int) -> Floats:
     header, held = reader.header, max(end - reader.data_start, 0) // reader.frame_bytes
     stated = (header.last_frame - header.first_frame + 1) % (LAST_FRAME + 1)
     is_long = header.last_frame == LAST_FRAME or held > stated + LAST_FRAME
-    if is_long and (last := _integer(reader, "TRIAL:ACTUAL_END_FIELD")) > LAST_FRAME:
-        stated, is_long = last - max(_integer(reader, "TRIAL:ACTUAL_START_FIELD"), 1) + 1, False
+    if is_long and (last := reader.integer("TRIAL:ACTUAL_END_FIELD")) > LAST_FRAME:
+        stated, is_long = last - max(reader.integer("TRIAL:ACTUAL_START_FIELD"), 1) + 1, False
     if held < stated:
         raise FileError(f"{path} is cut short: it states {stated} frames, and holds {held}")
     if not held or not (stated or is_long):
@@ -63,16 +62,6 @@ def _points(path: Path, reader: Any, end: int) -> Floats:
     if is_long:  # The zeros that fill the last block are not frames.
         points = points[: max(stated, len(points) - int(points.any(axis=(1, 2))[::-1].argmax()))]
     return points
-
-
-def _integer(reader: Any, name: str) -> int:
-    """Return a parameter of one or two 16-bit words, the low one first, or 0 if the file lacks it."""
-    if (parameter := reader.get(name)) is None or not parameter.bytes:
-        return 0
-    if parameter.bytes_per_element == 4:
-        return int(parameter.float_value)
-    words = np.frombuffer(parameter.bytes[:4].ljust(4, b"\0"), ">u2" if reader.proc_type == "MIPS" else "<u2")
-    return int(words[0]) + (int(words[1]) << 16)
 
 
 def _texts(reader: Any, name: str) -> list[str]:

@@ -1,9 +1,10 @@
-"""The c3d package's reader, made to take the layout of the frames from a file's header.
+"""The c3d package's reader, made to read points whatever else is wrong with a file.
 
-The parameters repeat what the header says, and many programs get the copy wrong, above all for analog channels.
-The package refuses such a file, although its points are whole.
+A C3D file states the layout of its frames twice, in the header and in the parameters, and many programs get one of
+them wrong. The package refuses such a file, although its points are whole.
 """
 
+import io
 import struct
 from typing import Any, BinaryIO
 
@@ -12,9 +13,13 @@ import numpy as np
 
 from jaxjerk.recording import Floats
 
+BLOCK = 512
+
 
 class PointReader(c3d.Reader):
-    first_frame, last_frame, analog_per_frame = 1, 0, 1
+    # These take the place of properties of the package. All analog words of a frame count as one sample.
+    first_frame, last_frame, point_used, point_scale = 1, 0, 0, 1.0
+    analog_used, analog_per_frame, analog_format_unsigned = 0, 1, False
 
     def __init__(self, file: BinaryIO) -> None:
         self.damaged = False
@@ -24,17 +29,16 @@ class PointReader(c3d.Reader):
             if not hasattr(self, "_dtypes"):  # Not even the header could be read.
                 raise
             self.damaged = True  # The parameters before the faulty one have been kept.
-        header = self.header
+        header, parameter = self.header, self.get("POINT:SCALE")
         self.point_scale = -1.0 if header.scale_factor < 0 else 1.0  # A negative scale means floating point.
         self.scale = max(float(header.scale_factor), 0) or 1.0
-        parameter = self.get("POINT:SCALE")
         self.stated_scale = float(parameter.float_value) if parameter and header.scale_factor > 0 else self.scale
-        self.point_used, self.analog_used = header.point_count, header.analog_count
-        self.data_start = 512 * (header.data_block - 1)
-        self.frame_bytes = (4 * self.point_used + self.analog_used) * (4 if self.point_scale < 0 else 2)
+        self.data_start = BLOCK * (header.data_block - 1)
+        self._choose_layout(file.seek(0, io.SEEK_END) - self.data_start)
 
-    # These take the place of the package's properties, which read the parameters.
-    point_scale, point_used, analog_used, analog_format_unsigned = 1.0, 0, 0, False
+    @property
+    def frame_bytes(self) -> int:
+        return (4 * self.point_used + self.analog_used) * (4 if self.point_scale < 0 else 2)
 
     def points(self, frames: int) -> Floats:
         """Return (frames, markers, 3), with NaN where a marker was not seen."""
@@ -43,11 +47,20 @@ class PointReader(c3d.Reader):
             target[:] = values[:, :4]
         return np.where(points[..., 3:] < 0, np.nan, points[..., :3] * self.scale)
 
+    def integer(self, name: str, default: int = 0) -> int:
+        """Return a parameter that is a float, or one or two 16-bit words with the low one first."""
+        if (parameter := self.get(name)) is None or not parameter.bytes:
+            return default
+        if parameter.bytes_per_element == 4:
+            return int(parameter.float_value)
+        words = np.frombuffer(parameter.bytes[:4].ljust(4, b"\0"), ">u2" if self.proc_type == "MIPS" else "<u2")
+        return int(words[0]) + (int(words[1]) << 16)
+
     def add_group(self, *arguments: Any, **keywords: Any) -> Any:
-        """Keep the first of two parameters with one name, as Vicon writes them, and read on."""
+        """Read on past a parameter that comes twice, as in Vicon's files, or that lacks its description."""
         group = super().add_group(*arguments, **keywords)
         add = group.add_param
-        group.add_param = lambda name, **content: group.get(name) or add(name, **content)
+        group.add_param = lambda name, handle: group.get(name) or add(name, handle=io.BytesIO(handle.read() + b"\0"))
         return group
 
     def get_analog_transform(self) -> tuple[int, int]:
@@ -55,3 +68,18 @@ class PointReader(c3d.Reader):
 
     def _check_metadata(self) -> None:
         pass
+
+    def _choose_layout(self, data_bytes: int) -> None:
+        """Set the points and analog words of a frame. If the two statements differ, the file's size decides."""
+        header, channels = self.header, self.integer("ANALOG:USED")
+        stated = (
+            self.integer("POINT:USED", header.point_count),
+            channels * header.analog_per_frame or header.analog_count,
+        )
+        layouts = dict.fromkeys([(header.point_count, header.analog_count), stated])
+        for layout in layouts:
+            self.point_used, self.analog_used = layout
+            spare = data_bytes - (header.last_frame - header.first_frame + 1) * self.frame_bytes
+            if len(layouts) == 1 or 0 <= spare < 2 * BLOCK:
+                return
+        raise ValueError("its header and its parameters differ on the size of a frame, and neither suits the file")

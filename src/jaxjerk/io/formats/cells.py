@@ -10,7 +10,7 @@ from numpy.dtypes import StringDType
 from numpy.typing import NDArray
 
 from jaxjerk.io.table import Table
-from jaxjerk.io.text import MISSING
+from jaxjerk.io.text import BARE_LIST, MISSING, is_list
 
 _CALL = re.compile(r"\b(?:(?:np|numpy)\.\w+|array)(?=\()|, dtype=\w+")
 _SPACE_BETWEEN_VALUES = re.compile(r"(?<=[\d.\]n])\s+(?=[-\d\[n])")
@@ -36,7 +36,14 @@ def unpacked(table: Table, column: int) -> dict[str, dict[int, Cells]]:
     return found
 
 
+def holds_lists(cells: Cells) -> bool:
+    top = cells[:10_000] if cells.dtype.kind == "T" else np.array([], StringDType())
+    return any(is_list(cell.strip()) or re.fullmatch(BARE_LIST, cell) for cell in top[top != ""][:200].tolist())
+
+
 def _parsed(cell: str) -> Any:
+    if re.fullmatch(r"[-+.\deE ,;]+", cell):
+        return re.split("[,;]", cell)
     try:
         return json.loads(cell)
     except ValueError:

@@ -8,7 +8,7 @@ from jaxjerk.io.formats.named import every_name, layout_by_names
 from jaxjerk.io.layout import Layout
 from jaxjerk.io.options import ReadOptions, spelled
 from jaxjerk.io.table import listed, read_table
-from jaxjerk.io.text import Row, Text, width_of
+from jaxjerk.io.text import MISSING, Row, Text, width_of
 
 ADVICE = "Say which hold"
 
@@ -56,7 +56,7 @@ def _header(text: Text) -> tuple[list[str], int] | None:
             heads = motion > row.values or (not row.values and 1 < len(names) >= min(3, width_of(below.cells)))
         else:
             heads = motion > row.values and 1 < len(names) >= width_of(below.cells)
-        if heads:
+        if heads and not all(name.lower() in MISSING for name in names):
             found.append((motion, bool(below.values), len(names), -row.line, names))
     if not found:
         return None

@@ -9,15 +9,15 @@ from numpy.dtypes import StringDType
 
 from jaxjerk.errors import FileError
 from jaxjerk.io.columns import Column, lower_words, motion_column, time_likeness, time_unit_in
-from jaxjerk.io.formats.cells import Cells, unpacked
+from jaxjerk.io.formats.cells import Cells, holds_lists, unpacked
 from jaxjerk.io.layout import Layout, Part
 from jaxjerk.io.options import ReadOptions, spelled
 from jaxjerk.io.scores import find_scores
 from jaxjerk.io.table import Table, listed
-from jaxjerk.io.text import MISSING, is_list
+from jaxjerk.io.text import MISSING
 from jaxjerk.io.trials import labels_of, trial_column
 
-_WORD_FOR_LIST = re.compile(r"[_. ]?(list|array|coords?|coordinates|values|samples|history|traj(ectory)?)$", re.I)
+_WORD_FOR_LIST = re.compile(r"[_. ]?(list|array|coo?rds?|coordinates|values|samples|history|traj(ectory)?)$", re.I)
 _IN_MILLISECONDS = re.compile(r"(mouse_tracking|webgazer)_data_t|timestamps(_.*)?")  # of jsPsych and of mousetrap
 
 
@@ -70,7 +70,7 @@ def layout_of_lists(format: str, table: Table, unnamed_track: str, options: Read
 
     label_column, labels = _trial_labels(table, sorted({row for _, row, _ in blocks}), options)
     tracks = {stream.track: stream.track or unnamed_track for stream in streams}
-    used = {label_column, *(one.column for one in [*series] if one.name in {*taken, *names})}
+    used = {label_column, *(one.column for one in series if one.name in {*taken, *names})}
     in_milliseconds = all(_IN_MILLISECONDS.fullmatch(clock.name) for clock in clocks.values())
     return Layout(
         f"{format} with a row for each trial",
@@ -90,9 +90,7 @@ def layout_of_lists(format: str, table: Table, unnamed_track: str, options: Read
 def _series(table: Table) -> list[_Series]:
     found = []
     for index, (name, cells) in enumerate(zip(table.names, table.columns, strict=True)):
-        if not name or cells.dtype.kind != "T":
-            continue
-        if not any(is_list(cell.strip()) for cell in cells[:10_000][cells[:10_000] != ""][:200].tolist()):
+        if not name or not holds_lists(cells):
             continue
         try:
             keys = unpacked(table, index)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from jaxjerk.errors import OptionError
 from jaxjerk.io.clock import column_named
-from jaxjerk.io.columns import motion_column
+from jaxjerk.io.columns import axis_first_columns, motion_column
 from jaxjerk.io.formats.lists import layout_of_lists
 from jaxjerk.io.formats.unity import with_vectors_split
 from jaxjerk.io.layout import Layout
@@ -24,6 +24,7 @@ def layout_by_names(format: str, table: Table, unnamed_track: str, options: Read
         if name not in (options.time_column, options.trial_column, options.body_column)
         and (column := motion_column(name))
     }
+    meanings = meanings or axis_first_columns(table.names)
     motion = {index: column._replace(track=column.track or unnamed_track) for index, column in meanings.items()}
     found = find_scores(table, {column.track for column in meanings.values()}, trial_column(table, options))
     scores = {track or unnamed_track: score for track, score in found.items()}

@@ -30,7 +30,7 @@ def frame_of(group: Any) -> pd.DataFrame:
 
 def _of_table(group: Any) -> tuple[pd.Index, dict[Any, Any]]:
     """Read the format "table": one record for each row, whose fields are blocks of columns."""
-    table, columns = group["table"], {}
+    table, columns = group["table"], dict[Any, Any]()
     records = table[()]
     for field in records.dtype.names[1:]:
         labels = _PlainUnpickler(io.BytesIO(table.attrs[f"{field}_kind"]), encoding="utf-8").load()
@@ -41,7 +41,7 @@ def _of_table(group: Any) -> tuple[pd.Index, dict[Any, Any]]:
 
 def _of_blocks(group: Any) -> tuple[pd.Index, dict[Any, Any]]:
     """Read the format "fixed": an array for each block of columns. Blocks of text are pickled, and are refused."""
-    columns = {}
+    columns = dict[Any, Any]()
     for block in range(int(group.attrs["nblocks"])):
         labels, values = _axis(group, f"block{block}_items"), group[f"block{block}_values"]
         if values.dtype.kind == "O":

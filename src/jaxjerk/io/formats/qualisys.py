@@ -105,7 +105,7 @@ def _unnamed_columns(text: Text, rows: list[Row], choices: list[list[str]]) -> t
             if tracks and (leading := width - each * len(tracks)) in (0, 2, 3, 4):
                 if leading and not all(row.cells[0].isdecimal() for row in rows[:2]):
                     continue
-                names, motion = ["Frame", "Time", "", ""][:leading], {}
+                names, motion = ["Frame", "Time", "", ""][:leading], dict[int, Column]()
                 for track in tracks:
                     marker = {len(names) + i: Column(track, "position", axis) for i, axis in enumerate("xyz")}
                     names, motion = names + names_of(marker) + [""] * (each - 3), motion | marker

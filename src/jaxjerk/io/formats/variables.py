@@ -77,12 +77,16 @@ def _is_list_of_trials(value: Any) -> bool:
 
 
 def _is_list_of_arrays(value: Any) -> bool:
-    return _is_series(value) and getattr(value, "dtype", object) == object and any(map(_is_series, value))
+    return _is_cell_array(value) and any(map(_is_series, value))
+
+
+def _is_cell_array(value: Any) -> bool:
+    return isinstance(value, list) or (isinstance(value, np.ndarray) and value.dtype.kind == "O" and value.ndim > 0)
 
 
 def _flattened(struct: dict[str, Any]) -> dict[str, Any]:
     """Return the fields of nested structs under joined names: `hand.pos` becomes `hand_pos`."""
-    fields = {}
+    fields = dict[str, Any]()
     for name, value in struct.items():
         inner = _flattened(value) if isinstance(value, dict) else {"": value}
         fields |= {f"{name}_{key}" if key else name: field for key, field in inner.items()}
@@ -91,11 +95,8 @@ def _flattened(struct: dict[str, Any]) -> dict[str, Any]:
 
 def _array(value: Any) -> Any:
     """Return numbers or text as an array, and anything else as an empty one."""
-    items = (
-        list(value) if isinstance(value, list) or (getattr(value, "dtype", None) == object and np.ndim(value)) else None
-    )
-    if items is not None:
-        value = items if all(isinstance(item, str | bytes) for item in items) else []
+    if _is_cell_array(value):
+        value = list(value) if all(isinstance(item, str | bytes) for item in value) else []
     array = np.asarray(value)
     if array.dtype.kind == "S":
         return np.strings.decode(array, "utf-8", "replace")
