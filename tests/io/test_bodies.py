@@ -83,6 +83,11 @@ def test_a_label_that_flickers_with_the_noise_is_no_body():
     assert list(jaxjerk.read(table)) == ["track"]
 
 
+def test_bodies_that_no_column_names_are_refused():
+    with pytest.raises(jaxjerk.JaxJerkError, match=r"like several bodies.*--body-column"):
+        jaxjerk.read(long_table("k", [1, 2], apart=500.0).drop(columns="k"))
+
+
 def test_the_column_can_be_named_or_turned_down():
     table = long_table("k", [1, 2], apart=0.0)
     assert_bodies(jaxjerk.read(table, body_column="k"), ["1", "2"], apart=0.0)

@@ -18,6 +18,7 @@ _BODY_WORDS = (
     "|keypoint|landmark|bone|finger|individual|person|animal|tool)"
 )
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*(e[-+]?\d+)?", re.IGNORECASE)  # a measurement, and not a label
+FEWEST_ROWS = 20  # that can show a zigzag
 TOP_ROWS = 10_000  # in which a column must repeat its values, to be one of labels
 # The mean step of the bodies as a share of that through all rows. The weaker the other signs, the shorter it must be.
 SHORTER, MUCH_SHORTER, FAR_SHORTER = 0.9, 0.5, 0.1
@@ -38,8 +39,6 @@ def body_columns(table: Table, candidates: Sequence[int], samples: Samples) -> l
     Bodies are present at the same time, so their rows share stamps or take turns. So do the samples of a packet,
     but those lie on one path, whereas a path through several bodies zigzags between them.
     """
-    moment = _joined(samples.trial, _codes(samples.time))
-    moment = np.where(np.isfinite(samples.time), moment, -1 - np.arange(len(moment)))
     ordered = not ((np.diff(samples.time) <= 0) & (np.diff(samples.trial) == 0)).any()
     columns = sorted(
         (column for column in candidates if _may_hold_labels(table, column, ordered)),
@@ -47,7 +46,7 @@ def body_columns(table: Table, candidates: Sequence[int], samples: Samples) -> l
     )
     if not columns:
         return []
-    labels = {column: _codes(table.columns[column]) for column in columns}
+    moment, labels = _moments(samples), {column: _codes(table.columns[column]) for column in columns}
     merged = _mean_step(samples, np.zeros_like(moment))
 
     if chosen := _columns_that_part_stamps(moment, labels):
@@ -71,6 +70,21 @@ def body_columns(table: Table, candidates: Sequence[int], samples: Samples) -> l
             if _mean_step(samples, labels[column]) < limit * merged:
                 return [column]
     return []
+
+
+def holds_unnamed_bodies(samples: Samples) -> bool:
+    """Return whether rows share their stamps, and the first, second and later rows of each form paths far apart."""
+    if len(samples.time) < FEWEST_ROWS or np.mean(np.diff(samples.time) == 0) < 0.25:
+        return False
+    moment = pd.Series(_moments(samples))
+    place = moment.groupby(moment).cumcount().to_numpy().astype(np.int64)
+    return _mean_step(samples, place) < FAR_SHORTER * _mean_step(samples, np.zeros_like(place))
+
+
+def _moments(samples: Samples) -> Codes:
+    """Return a code for each stamp of each trial. A row with no stamp shares it with no other."""
+    moment = _joined(samples.trial, _codes(samples.time))
+    return np.where(np.isfinite(samples.time), moment, -1 - np.arange(len(moment)))
 
 
 def _may_hold_labels(table: Table, column: int, ordered: bool) -> bool:

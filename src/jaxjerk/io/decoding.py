@@ -1,6 +1,7 @@
 """The characters of a text file, which may be gzipped."""
 
 import gzip
+import re
 import zlib
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from jaxjerk.io.options import spelled
 
 # The first that fits is taken. Plain Shift-JIS rejects most Western text, which Microsoft's cp932 would accept.
 ENCODINGS = ["utf-8", "shift_jis", "cp1252", "cp932"]
+_CONTROL = re.compile(r"[\0-\x08\x0e-\x1a]")
+MOST_CONTROLS = 4  # A log may hold a stray control character, but a binary file starts with many.
 
 
 def decoded(path: Path, encoding: str | None) -> tuple[str, list[str]]:
@@ -25,7 +28,7 @@ def decoded(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     else:
         result = UnicodeDammit(data or b"\n", user_encodings=ENCODINGS)
         text, guess = result.unicode_markup or "", result.original_encoding or ""
-    if "\0" in text[:1000]:
+    if len(_CONTROL.findall(text[:1000])) > MOST_CONTROLS:
         raise FileError(
             f"{path} is not text, and its suffix names no other format that is read. "
             f"Save it as CSV in UTF-8, or give {spelled('encoding')}"

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jaxjerk.io.bodies import Samples, body_columns
+from jaxjerk.errors import FileError
+from jaxjerk.io.bodies import Samples, body_columns, holds_unnamed_bodies
 from jaxjerk.io.clock import Clock, column_named, read_clock
 from jaxjerk.io.layout import Layout, Part, Rows
-from jaxjerk.io.options import ReadOptions
+from jaxjerk.io.options import ReadOptions, spelled
 from jaxjerk.io.table import listed
 from jaxjerk.io.tracks import Track
 from jaxjerk.io.trials import labels_of, rows_by_label, split_trials, trial_column
@@ -68,10 +69,15 @@ def _body_columns(
     if not layout.may_be_long or (options.trial_column == "none" and trial_column(table, ReadOptions()) is None):
         return []
     taken = {*layout.motion, *clock.columns, *used, *(column for column, _ in layout.scores.values())}
-    if not (candidates := [index for index in range(len(table.names)) if index not in taken]):
-        return []
+    candidates = [index for index in range(len(table.names)) if index not in taken]
     trial = np.zeros(len(table.lines), np.int64)
     for number, rows in enumerate(trials.values()):
         trial[rows] = number
     points = np.hstack([next(iter(track.channels.values())) for track in tracks.values()])
-    return body_columns(table, candidates, Samples(trial, clock.seconds, points))
+    samples = Samples(trial, clock.seconds, points)
+    if not (columns := body_columns(table, candidates, samples)) and holds_unnamed_bodies(samples):
+        raise FileError(
+            f"{table.source}: rows that share a stamp lie far apart, like several bodies, but no column tells them "
+            f"apart. Name one with {spelled('body_column')}, or give none there to keep the rows together"
+        )
+    return columns

@@ -43,6 +43,11 @@ def test_leading_nulls_are_lost_frames_under_a_header_of_any_length(read, events
     assert tip.time[tip.usable].tolist() == [3]
 
 
+def test_a_bad_first_cell_does_not_make_its_row_part_of_the_header(read):
+    with pytest.raises(JaxJerkError, match="row 5, column 'tip position x': 'oops'"):
+        read(f"{TOP}MARKER_NAMES\ttip\noops\t2\t3\n1\t2\t3\n")
+
+
 def test_unnamed_markers_and_spaces(read):
     markers = read(f"{TOP}NO_OF_MARKERS\t2\nMARKER_NAMES\ttip\n1\t2\t3\t4\t5\t6\n".replace("\t", "  "))
     assert {name: one.position.tolist() for name, one in markers.items()} == {

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.dtypes import StringDType
 
 from jaxjerk.errors import FileError
-from jaxjerk.io.columns import Column, lower_words, motion_column, time_likeness, time_unit_in
+from jaxjerk.io.columns import Column, is_frame_counter, lower_words, motion_column, time_likeness, time_unit_in
 from jaxjerk.io.formats.cells import Cells, holds_lists, unpacked
 from jaxjerk.io.layout import Layout, Part
 from jaxjerk.io.options import ReadOptions, spelled
@@ -114,12 +114,13 @@ def _streams(table: Table, series: list[_Series], options: ReadOptions) -> list[
             tracks.setdefault(meaning.track, []).append((one, meaning))
     clocks = [one for one in series if (one.name == options.time_column if options.time_column else _is_time(one.name))]
     has_plain_motion = any(map(motion_column, table.names))
+    rows_are_frames = any(time_likeness(name) == 2 or is_frame_counter(name) for name in table.names)
     streams = []
     for track, axes in tracks.items():
         first = axes[0][0]
         clock = _clock_of(table, track, first, clocks)
-        # Points without a clock may be something else, such as the corners of a target.
-        if clock or first.name in table.names or not has_plain_motion:
+        # A list without a clock may be something else, such as the corners of a target or one frame's landmarks.
+        if clock or (not rows_are_frames and (first.name in table.names or not has_plain_motion)):
             for other in [one for one, _ in axes[1:]] + ([clock] if clock and not options.rate else []):
                 _check_lengths(table, first, other)
             streams.append(_Stream(track, axes, clock))
@@ -177,7 +178,9 @@ def _clock_name(table: Table, clocks: list[_Series], options: ReadOptions) -> st
 
 def _trial_labels(table: Table, rows: list[int], options: ReadOptions) -> tuple[int | None, list[str]]:
     """Return the column that labels all those rows, if any, and a label for each row of the table."""
-    loops = [index for index, name in enumerate(table.names) if name.endswith(".thisN")]  # PsychoPy's counters
+    loops = [
+        index for index, name in enumerate(table.names) if "".join(lower_words(name)).endswith("thisn")
+    ]  # PsychoPy's counters
     for column in [trial_column(table, options), *loops[-1:]]:
         if column is not None and not (labels := labels_of(table, column)).iloc[rows].str.lower().isin(MISSING).any():
             return column, labels.tolist()

@@ -18,6 +18,8 @@ def layout_by_names(format: str, table: Table, unnamed_track: str, options: Read
     table = with_vectors_split(replace(table, names=_renamed(table, options)))
     if in_cells := layout_of_lists(format, table, unnamed_track, options):
         return in_cells
+    if not any(map(motion_column, table.names)):
+        table = with_vectors_split(table, "[]")
     meanings = {
         index: column
         for index, name in enumerate(table.names)

@@ -10,7 +10,7 @@ from jaxjerk.io.options import ReadOptions
 from jaxjerk.io.table import read_table
 from jaxjerk.io.text import MISSING, TOP_ROWS, Row, Text, is_value, tidy, width_of
 
-_SETTING = re.compile(r"([A-Z]+(?:_[A-Z]+)+|FREQUENCY)(?: +(.*))?", re.IGNORECASE)
+_SETTING = re.compile(r"([A-Z]+(?:_[A-Z]+)+|FREQUENCY|DESCRIPTION|EVENT)(?: +(.*))?", re.IGNORECASE)
 _X = re.compile(r"\bX$", re.IGNORECASE)
 
 
@@ -59,10 +59,10 @@ def _header(text: Text) -> tuple[dict[str, list[str]], Row]:
     """Return the settings and the header's last row. With a row for each event, a header has no greatest length."""
     settings, last = dict[str, list[str]](), Row(0, [""])
     for row in (tidy(*row) for row in text.rows()):
-        if row.starts_with_value and settings.keys() & {"MARKER_NAMES", "BODY_NAMES"}:
-            break
         if setting := _SETTING.fullmatch(row.cells[0]):
             settings[setting[1].upper()] = (setting[2] or "").split() + row.cells[1 : width_of(row.cells)]
+        elif settings.keys() & {"MARKER_NAMES", "BODY_NAMES"} and (row.starts_with_value or row.values > 1):
+            break
         last = row
     return settings, last
 

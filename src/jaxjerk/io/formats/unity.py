@@ -1,4 +1,4 @@
-"""Fields like `(x, y, z)`, as Unity prints its vectors and quaternions."""
+"""Fields like `(x, y, z)`, as Unity prints its vectors and quaternions, or `[x, y, z]`, as Python does."""
 
 import re
 from dataclasses import replace
@@ -13,11 +13,11 @@ from jaxjerk.io.table import Table
 from jaxjerk.io.text import MISSING, is_value
 
 
-def with_vectors_split(table: Table) -> Table:
+def with_vectors_split(table: Table, brackets: str = "()") -> Table:
     """Return the table with a column for each part. Four parts are numbered, since their order is not stated."""
     names, columns = [], []
     for index, (name, cells) in enumerate(zip(table.names, table.columns, strict=True)):
-        parts = _parts(table, index) if name and cells.dtype.kind == "T" else None
+        parts = _parts(table, index, brackets) if name and cells.dtype.kind == "T" else None
         names += [name] if parts is None else _part_names(name, len(parts))
         columns += [cells] if parts is None else list(parts)
     return replace(table, names=names, columns=columns)
@@ -28,26 +28,26 @@ def _part_names(name: str, count: int) -> list[str]:
     return [f"{stem}_{axis}" + f" ({unit})" * bool(unit) for axis in ("xyz"[:count] if count < 4 else range(count))]
 
 
-def _parts(table: Table, column: int) -> NDArray[Any] | None:
+def _parts(table: Table, column: int, brackets: str) -> NDArray[Any] | None:
     cells = table.columns[column]
     first = cells[(cells != "").argmax()].strip()
     if first.lower() in MISSING:
         first = next((cell.strip() for cell in cells[:10_000] if cell.strip().lower() not in MISSING), "")
-    if not (first.startswith("(") and is_value(first)):
+    if not (first.startswith(brackets[0]) and is_value(first)):
         return None
-    count, rows = len(_split(first)), []
+    count, rows = len(_split(first, brackets)), []
     if not motion_column(_part_names(table.names[column], count)[0]):
         return None
     for row, cell in enumerate(map(str.strip, cells.tolist())):
-        rows.append([""] * count if cell.lower() in MISSING else _split(cell))
+        rows.append([""] * count if cell.lower() in MISSING else _split(cell, brackets))
         if len(rows[-1]) != count:
             raise table.error(row, column, f"is not a vector of {count} numbers in brackets")
     return np.array(rows, StringDType()).T
 
 
-def _split(cell: str) -> list[str]:
+def _split(cell: str, brackets: str) -> list[str]:
     """In a locale with decimal commas, only a comma with a space after it separates."""
-    if not (cell.startswith("(") and cell.endswith(")")):
+    if not (cell.startswith(brackets[0]) and cell.endswith(brackets[1])):
         return []
     parts = re.split(r"[;\t]|, ", cell[1:-1])
     return parts if len(parts) > 1 else parts[0].split(",")
