@@ -47,6 +47,11 @@ def test_a_cell_may_be_long_and_a_rate_may_replace_the_clock(read):
     assert (recording.time[-1], recording.position[-1, 0]) == (299.99, 29_999)
 
 
+def test_triples_with_no_list_of_times_are_ambiguous(read):
+    with pytest.raises(jaxjerk.JaxJerkError, match="may include the time"):
+        read('trial,pen\n1,"[[0, 1, 2], [0.01, 2, 3]]"\n', rate=100)
+
+
 def test_a_list_in_each_frame_is_no_trial(read):
     assert read('t,hand_pos\n0,"[1, 2, 3]"\n0.01,"[4, 5, 6]"\n')["hand"].position.tolist() == [[1, 2, 3], [4, 5, 6]]
     with pytest.raises(jaxjerk.JaxJerkError, match="row 2, column 'landmarks_x'"):

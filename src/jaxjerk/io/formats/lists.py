@@ -123,6 +123,8 @@ def _streams(table: Table, series: list[_Series], options: ReadOptions) -> list[
         if clock or (not rows_are_frames and (first.name in table.names or not has_plain_motion)):
             for other in [one for one, _ in axes[1:]] + ([clock] if clock and not options.rate else []):
                 _check_lengths(table, first, other)
+            if clock is None and len(axes) == 3 and len({one.column for one, _ in axes}) == 1:
+                _check_parts_are_named(table, first)
             streams.append(_Stream(track, axes, clock))
     return streams
 
@@ -165,6 +167,16 @@ def _check_lengths(table: Table, first: _Series, other: _Series) -> None:
         raise FileError(
             f"{table.source}, row {table.lines[row]}: {first.name!r} holds {len(first.by_row[row])} values, "
             f"but {other.name!r} holds {len(other.by_row.get(row, ()))}"
+        )
+
+
+def _check_parts_are_named(table: Table, series: _Series) -> None:
+    row = next(iter(series.by_row))
+    if "{" not in table.columns[series.column][row]:
+        raise table.error(
+            row,
+            series.column,
+            "holds triples, which may be x, y and z or may include the time. Add a list of times, or name the parts",
         )
 
 
