@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test test-oldest lint benchmark
 .PHONY: csharp test-csharp benchmark-csharp
 
 demo: .venv/installed
@@ -9,6 +9,10 @@ demo: .venv/installed
 
 test: .venv/installed
 	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
+
+# The tests on the lowest version of each dependency that pyproject.toml allows. TESTS can name some of them.
+test-oldest: .venv-oldest/installed
+	.venv-oldest/bin/pytest -q $(or $(TESTS),--numprocesses 2 --dist loadfile)
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -47,4 +51,16 @@ $(CSHARP)/%.exe: $(CSHARP)/JaxJerk.dll
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+# Every extra but dev, whose tools have no lower bounds and are installed at their newest versions.
+EXTRAS = $(shell $(PYTHON) -c "import tomllib; \
+	print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies'].keys() - {'dev'})")
+
+.venv-oldest/installed: pyproject.toml
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet uv
+	$(@D)/bin/uv pip compile --quiet --python $(@D) --resolution lowest-direct \
+		$(addprefix --extra ,$(EXTRAS)) --output-file $(@D)/oldest.txt pyproject.toml
+	$(@D)/bin/uv pip install --quiet --python $(@D) --constraints $(@D)/oldest.txt --editable '.[dev]'
 	touch $@
