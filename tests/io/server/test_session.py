@@ -1,8 +1,10 @@
 import base64
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from made_fits import REACH, made_fit
 from numpy.testing import assert_allclose
 from support import DATA, TIME, positions
 
@@ -10,6 +12,7 @@ import jaxjerk
 from jaxjerk.io.server import session
 
 STILL = {"time": TIME.tolist(), "position": [[1, 2, 3]] * len(TIME)}
+LOST = REACH._replace(start_position=np.full(3, np.nan))
 
 
 def ask(server=None, /, **fields):
@@ -82,6 +85,14 @@ def test_a_bad_request_is_answered_with_its_fault(fields, kind, message):
     answer = ask(id=3, **fields)
     assert (answer["id"], answer["error"]["kind"]) == (3, kind)
     assert message in answer["error"]["message"]
+
+
+@pytest.mark.parametrize("result", [False, True])
+@pytest.mark.parametrize("fit", [replace(made_fit(), rms=np.inf), made_fit((0.0, 2.0, LOST))])
+def test_a_number_that_json_lacks_is_an_error(fit, result, monkeypatch):
+    monkeypatch.setattr(session, "decompose", lambda recording: fit)
+    error = ask(op="decompose", **STILL, result=result)["error"]
+    assert (error["kind"], "not finite" in error["message"]) == ("RecordingError", True)
 
 
 def test_a_bug_is_an_answer_too(monkeypatch, capsys):

@@ -1,6 +1,7 @@
 """What each request does."""
 
 import itertools
+import json
 import traceback
 from collections.abc import Callable
 from importlib.metadata import version
@@ -12,7 +13,7 @@ from jaxjerk.decomposition.api import decompose
 from jaxjerk.decomposition.live.stream import Stream
 from jaxjerk.decomposition.result import Fit
 from jaxjerk.decomposition.storage import as_json
-from jaxjerk.errors import JaxJerkError
+from jaxjerk.errors import JaxJerkError, RecordingError
 from jaxjerk.io.animation.conversion import check_dimensions, in_three_dimensions
 from jaxjerk.io.animation.edits import Span
 from jaxjerk.io.animation.goals import track_of
@@ -121,11 +122,23 @@ def _options(request: Request) -> dict[str, Any]:
 def _of_fit(fit: Fit, whole: bool | None) -> Answer:
     """The whole result has standard errors, which cost milliseconds, so it is sent only when asked for."""
     errors = {name: getattr(fit, name) for name in ("rms", "rotation_rms", "met_tolerance")}
-    return {"track": track_of(in_three_dimensions(Motion.of(fit))), **errors, "result": as_json(fit) if whole else None}
+    answer = _finite({"track": track_of(in_three_dimensions(Motion.of(fit))), **errors})
+    return answer | {"result": as_json(fit) if whole else None}
 
 
 def _of_submovements(models: list[Submovements], labels: dict[str, Any]) -> Answer:
-    return track_of(in_three_dimensions(Motion(tuple(map(_spanning, models)), **labels)))
+    return _finite(track_of(in_three_dimensions(Motion(tuple(map(_spanning, models)), **labels))))
+
+
+def _finite(answer: Answer) -> Answer:
+    """JSON has no NaN or infinity, and a client could not play a pose that holds one."""
+    try:
+        json.dumps(answer, allow_nan=False)
+    except ValueError:
+        raise RecordingError(
+            "the fit holds numbers that are not finite: look for extreme values in the samples, weights and options"
+        ) from None
+    return answer
 
 
 def _spanning(model: Submovements) -> Span:
