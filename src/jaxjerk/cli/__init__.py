@@ -6,7 +6,7 @@ import sys
 import typer
 
 from jaxjerk.cli import export, fit, fuse, inspect, report, run, serve, smooth
-from jaxjerk.cli.console import complain
+from jaxjerk.cli.console import complain, escape_unprintable
 from jaxjerk.errors import JaxJerkError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -23,6 +23,7 @@ app.command("fuse")(fuse.fuse)
 @app.callback()
 def jaxjerk() -> None:
     """Decompose hand and head motion into minimum-jerk submovements."""
+    escape_unprintable()
 
 
 def main() -> None:

@@ -1,5 +1,7 @@
 """What the commands print. Names from users' files are never read as markup."""
 
+import io
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -9,6 +11,12 @@ from rich.progress import Progress
 _out, _err = (
     Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True) for stderr in (False, True)
 )
+
+
+def escape_unprintable() -> None:
+    """Print a character that the console's encoding lacks as its escape code, as standard error always does."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def say(text: str) -> None:
