@@ -2,32 +2,37 @@
 
 import os
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from jaxjerk.errors import FileError
 
 
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
+    """Replace whatever is at the path. Missing folders are made."""
     path = Path(path)
+    make_folder(path.parent)
     draft = path.parent / f".{uuid.uuid4().hex}.part"
-    try:
+    with writing_to(path):
         try:
             draft.write_bytes(content)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FileError(f"cannot make the folder {folder}: {error.strerror}") from None
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Turn the system's errors into one that names the path."""
+    try:
+        yield
     except OSError as error:
         raise FileError(f"cannot write {path}: {error.strerror}") from None
-
-
-def check_replaceable(path: Path, headers: str | tuple[str, ...], writer: str) -> None:
-    """Refuse to replace a table that does not start as the writer's do: it may be a recording."""
-    try:
-        with path.open(encoding="utf-8-sig", errors="replace") as table:
-            header = table.readline(1000)
-    except FileNotFoundError:
-        return
-    except OSError as error:
-        raise FileError(f"cannot replace {path}: {error.strerror}") from None
-    if header and not header.startswith(headers):
-        raise FileError(f"{path} is not a table that {writer} wrote: move it away, or choose another --out")

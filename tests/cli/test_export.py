@@ -1,7 +1,10 @@
+import hashlib
+import shutil
 from pathlib import Path
 
 import pytest
 from made_fits import made_fit
+from support import DATA
 from typer.testing import CliRunner
 
 import jaxjerk
@@ -59,7 +62,7 @@ def test_a_bad_edit_is_refused(edit, message):
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("hand.json", "holds a fit"),
+        ("hand.json", "would overwrite the input"),
         ("a.csv", "recording that was fitted"),
         ("b.csv", "not a table that jaxjerk export wrote"),
     ],
@@ -71,3 +74,39 @@ def test_neither_a_result_nor_its_recording_is_replaced(name, message):
     with pytest.raises(jaxjerk.JaxJerkError, match=message):
         export("--out", name)
     assert Path(name).read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["raw.csv", "notes.json", "truth.tum", "avatar.glb", "avatar.gltf"])
+def test_a_file_of_the_users_is_replaced_only_on_request(name):
+    content = {"csv": "time (s),x\n0,1\n", "tum": "# timestamp tx ty tz qx qy qz qw\n0 0 0 0 0 0 0 1\n"}
+    Path(name).write_text(before := content.get(name[-3:], "{}"))
+    command = ["export", "hand.json", "--out", name, "--unit=m", "--frame=unity", *["--rate=50"] * (name == "raw.csv")]
+    assert "--overwrite" in str(CliRunner().invoke(app, command).exception)
+    assert Path(name).read_text() == before
+    assert CliRunner().invoke(app, [*command, "--overwrite"]).exit_code == 0
+    assert Path(name).read_bytes() != before.encode()
+
+
+@pytest.mark.parametrize("name", ["goals.json", "goals.csv", "poses.csv", "poses.glb"])
+def test_an_export_of_the_first_release_is_replaced(name):
+    shutil.copy(DATA / "written-by-0.1" / name, name)
+    export("--out", name, "--unit=m", "--frame=unity")
+    assert b"head" in Path(name).read_bytes()
+
+
+def test_a_recording_that_has_moved_is_kept_though_it_looks_like_an_export():
+    before = Path(shutil.copy(DATA / "written-by-0.1/poses.csv", "moved.csv")).read_bytes()
+    made_fit(source={"path": "gone.csv", "sha256": hashlib.sha256(before).hexdigest()}).save("hand.json")
+    with pytest.raises(jaxjerk.JaxJerkError, match=r"moved\.csv holds the recording that was fitted"):
+        export("--out", "moved.csv", "--rate=50")
+    assert Path("moved.csv").read_bytes() == before
+
+
+def test_missing_folders_are_made_and_the_library_replaces_what_it_is_told_to():
+    export("--out", "a/b/goals.json")
+    fit = made_fit()
+    fit.save("c/d/fit.json")
+    Path("c/d/goals.json").write_text("a placeholder")
+    jaxjerk.export(fit, "c/d/goals.json")
+    assert "jaxjerk-goals" in Path("c/d/goals.json").read_text()
+    assert {path.name for path in Path("c/d").iterdir()} == {"fit.json", "goals.json"}

@@ -1,19 +1,25 @@
 import csv
+import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+import threading
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from made_fits import awkward_fits
 from numpy.testing import assert_allclose
-from support import DISPLACEMENT, ONSET, ROTVEC, TIME, positions, rotations
+from support import DATA, DISPLACEMENT, ONSET, ROTVEC, TIME, positions, rotations
 from typer.testing import CliRunner
 
 import jaxjerk
-from jaxjerk.cli import app
+from jaxjerk.cli import app, tables
+from jaxjerk.cli import fit as command
 
 COMMAND = Path(sys.executable).with_name("jaxjerk")
 
@@ -42,7 +48,7 @@ def folder(tmp_path, monkeypatch):
 def test_every_track_gets_rows_a_json_and_a_picture():
     _, table = fit("a.csv", "--unit", "m")
     written = ["a.hand.json", "a.hand.png", "a.pen.json", "a.pen.png"]
-    assert {path.name for path in Path("out").iterdir()} == {*written, "submovements.csv", "tracks.csv"}
+    assert contents().keys() == {*written, "submovements.csv", "tracks.csv"}
     assert pd.read_csv("out/tracks.csv")[["track", "submovements"]].to_numpy().tolist() == [["hand", 3], ["pen", 3]]
     assert list(table)[:5] == ["file", "track", "segment", "onset", "duration"]
     hand, pen = table[table.track == "hand"], table[table.track == "pen"]
@@ -103,7 +109,9 @@ def test_a_recording_named_like_a_table_is_never_replaced(name):
     write(f"out/{name}")
     before = contents()
     with pytest.raises(jaxjerk.JaxJerkError, match="not a table that jaxjerk fit wrote"):
-        fit(f"out/{name}")
+        fit("a.csv")
+    with pytest.raises(jaxjerk.JaxJerkError, match="would overwrite the input"):
+        fit(f"out/{name}", "--overwrite")
     assert contents() == before
 
 
@@ -123,7 +131,7 @@ def write_pens(path, names):
     pd.DataFrame({"time": TIME, **columns}).to_csv(path, index=False, quoting=csv.QUOTE_NONNUMERIC)
 
 
-def contents(pattern="*"):
+def contents(pattern="[!.]*"):
     return {path.name: path.read_bytes() for path in Path("out").glob(pattern)}
 
 
@@ -194,6 +202,91 @@ def test_a_picture_of_the_users_own_is_never_replaced():
     assert contents("*.png") == {"a.pen.png": b"a frame of the video"}
 
 
+@pytest.fixture
+def made_fits(monkeypatch):
+    """Answer every track with a ready-made result, in place of a search."""
+
+    def as_finished(recordings, options, *_):
+        for index, recording in enumerate(recordings):
+            made = awkward_fits()["x and z" if recording.name == "pen" else "overlapping"]
+            yield index, replace(made, name=recording.name, options=options)
+
+    monkeypatch.setattr(command, "as_finished", as_finished)
+
+
+@pytest.mark.usefixtures("made_fits")
+@pytest.mark.parametrize("first_release", [False, True])
+def test_a_table_with_a_column_added_by_hand_is_kept(first_release):
+    shutil.copytree(DATA / "written-by-0.1/fit", "out") if first_release else fit("a.csv", "--no-plot")
+    pd.read_csv("out/submovements.csv", dtype=str).assign(note="mine").to_csv("out/submovements.csv", index=False)
+    before = contents()
+    with pytest.raises(jaxjerk.JaxJerkError, match=r"submovements\.csv .*has changed.*--overwrite"):
+        fit("a.csv", "--no-plot", "--count=2")
+    assert contents() == before
+    assert "note" not in fit("a.csv", "--no-plot", "--overwrite")[1]
+
+
+@pytest.mark.usefixtures("made_fits")
+def test_a_folder_of_the_first_release_is_fitted_again_even_after_an_interruption(monkeypatch):
+    shutil.copytree(DATA / "written-by-0.1/fit", "out")
+    shutil.copy(DATA / "written-by-0.1/plot.png", "out/a.hand.png")
+    result = Path("out/a.hand.json")
+    result.write_text(result.read_text().replace('"/data/a.csv"', json.dumps(str(Path("a.csv").resolve()))))
+    with monkeypatch.context() as patch:
+        patch.setattr(command, "write_tables", lambda *_: None)
+        fit("a.csv", "--no-plot")
+    assert set(fit("a.csv", "--no-plot")[1].track) == {"hand", "pen"}
+    assert contents().keys() == {"a.hand.json", "a.pen.json", "submovements.csv", "tracks.csv"}
+
+
+@pytest.mark.usefixtures("made_fits")
+@pytest.mark.parametrize("name", ["a.pen.json", "a.pen.png"])
+def test_an_edited_result_or_picture_is_kept_and_the_other_tracks_finish(name):
+    fit("a.csv", "--no-plot")
+    with Path("out", name).open("a") as file:
+        file.write(" ")
+    before = contents("a.pen.*")
+    output, table = fit("a.csv", "--no-plot", "--count=2", status=1)
+    assert re.search(f"{name} .*--overwrite", output)
+    assert (contents("a.pen.*"), set(table.track)) == (before, {"hand"})
+    fit("a.csv", "--no-plot", "--count=2", "--overwrite")
+    assert (jaxjerk.load("out/a.pen.json").options.count, contents("*.png")) == (2, {})
+
+
+@pytest.mark.usefixtures("made_fits")
+@pytest.mark.parametrize(("module", "step"), [(command, "as_finished"), (tables, "check_tables")])
+def test_two_commands_at_once_both_leave_their_results(module, step, monkeypatch):
+    """The second starts when the first has chosen its files' names, or is about to write the tables."""
+    for folder in ("one", "two"):
+        write(f"{folder}/t.csv")
+    arguments = ["fit", "two/t.csv", "--out", "out", "--no-plot"]
+    second, original = threading.Thread(target=lambda: app(arguments, standalone_mode=False)), getattr(module, step)
+
+    def after_starting_the_second(*given):
+        monkeypatch.setattr(module, step, original)
+        second.start()
+        second.join(0.5 if module is tables else None)
+        assert second.is_alive() == (module is tables)  # it must wait for the tables, and for nothing else
+        return original(*given)
+
+    monkeypatch.setattr(module, step, after_starting_the_second)
+    fit("one/t.csv", "--no-plot")
+    second.join()
+    files = ["one/t.csv"] * 2 + ["two/t.csv"] * 2
+    assert sorted(jaxjerk.load(path).source["file"] for path in Path("out").glob("*.json")) == files
+    assert sorted(pd.read_csv("out/tracks.csv").file) == files
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a file name")
+@pytest.mark.usefixtures("made_fits")
+@pytest.mark.parametrize(("encoding", "shown"), [("utf-8", "手"), ("cp1252", r"\u624b")])
+def test_a_name_that_is_not_utf8_or_that_the_console_lacks_stops_nothing(encoding, shown):
+    write(name := os.fsdecode(b"caf\xe9.csv"), track="手")
+    result = CliRunner(charset=encoding).invoke(app, ["fit", name, "--out", "out", "--no-plot"], catch_exceptions=False)
+    assert rf"caf\udce9.csv, {shown}: " in result.output
+    assert r"caf\udce9.csv,手," in Path("out/tracks.csv").read_text("utf-8")
+
+
 def test_bad_files_are_reported_and_the_rest_finish():
     Path("short.csv").write_text("t,x,grip\n0,1,0\n0.01,2,0\n")
     Path("cell.csv").write_text("t,x\n0,1\n0.01,oops\n")
@@ -214,6 +307,6 @@ def test_the_installed_command_explains_without_a_traceback():
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems have no variable for the cache folder")
 def test_the_installed_command_keeps_its_compilations(tmp_path):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("JAX_COMPILATION")}
-    command = [COMMAND, "fit", "a.csv", "--out", "out", "--track", "pen", "--no-plot"]
-    subprocess.run(command, env={**environment, "XDG_CACHE_HOME": str(tmp_path / "cache")}, check=True)
+    arguments = [COMMAND, "fit", "a.csv", "--out", "out", "--track", "pen", "--no-plot"]
+    subprocess.run(arguments, env={**environment, "XDG_CACHE_HOME": str(tmp_path / "cache")}, check=True)
     assert list((tmp_path / "cache" / "jaxjerk").iterdir())

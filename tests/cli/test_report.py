@@ -40,6 +40,12 @@ def test_a_folder_and_files_give_each_track_once():
     assert "2 tracks" in report("out/b.json", "out")
     assert titles() == ["b.csv, b", "a.csv, a"]
 
+    with Path("report.html").open("a") as page:
+        page.write("<p>A note</p>")
+    with pytest.raises(jaxjerk.JaxJerkError, match=r"report\.html has changed.*--overwrite"):
+        report("out/b.json")
+    assert "1 track" in report("out/b.json", "--overwrite")
+
 
 def test_a_moved_source_is_named_and_then_found_by_its_content():
     for folder, file in (("1", "b.csv"), ("2", "a.csv")):

@@ -119,3 +119,7 @@ def test_the_folder_config_runs_as_it_is():
 def test_a_check_does_no_work():
     assert "can run" in run(SWEEP, "--check")
     assert not Path("out").exists()
+    Path("out/notes").mkdir(parents=True)
+    with pytest.raises(jaxjerk.JaxJerkError, match=r"no run wrote.*--overwrite"):
+        run(SWEEP, "--check")
+    assert "can run" in run(SWEEP, "--check", "--overwrite")

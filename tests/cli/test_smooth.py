@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -61,3 +63,13 @@ def test_keyframes_are_smoothed_and_a_bad_track_stops_no_other():
 def test_a_bad_number_is_refused_by_its_flag():
     with pytest.raises(jaxjerk.JaxJerkError, match="--resample must be a positive number"):
         smooth(track("hand", positions()), "--resample", "0")
+
+
+def test_a_file_in_the_way_is_named_before_any_work_and_replaced_on_request():
+    time = np.arange(5.0)
+    table, flags = track("camera", np.outer(time, [1, 2, 3]), time), ["--time-unit", "s", "--no-plot", "--out", "."]
+    Path("a.camera.smooth.csv").write_text("mine")
+    with pytest.raises(jaxjerk.JaxJerkError, match=r"a\.camera\.smooth\.csv .*--overwrite"):
+        smooth(table, *flags)
+    smooth(table, *flags, "--resample", "2", "--overwrite")
+    assert "in place of an earlier one" in smooth(table, *flags, "--resample", "2")

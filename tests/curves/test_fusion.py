@@ -168,7 +168,12 @@ def test_the_command_fuses_files_as_the_library_does(fused, tmp_path, monkeypatc
         run()
     with pytest.raises(JaxJerkError, match="would overwrite the input"):
         run("--out", "hand.csv")
-    assert "gyro bias: 0.0" in run("--imu-columns", "time_ms,gx,gy,gz,ax,ay,az", "--gyro-unit", "deg/s").output
+    for name in ("fused.csv", "fused.png"):
+        (tmp_path / name).write_text("mine")
+    with pytest.raises(JaxJerkError, match=r"fused\.csv .*--overwrite\nfused\.png .*--overwrite"):
+        run()
+    flags = ["--imu-columns", "time_ms,gx,gy,gz,ax,ay,az", "--gyro-unit", "deg/s", "--overwrite"]
+    assert "gyro bias: 0.0" in run(*flags).output
     (found,) = jaxjerk.read("fused.csv").values()
     assert_allclose(found.position, fused.position(found.time), atol=1e-6)
     with Image.open("fused.png") as picture:

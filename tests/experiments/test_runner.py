@@ -41,9 +41,9 @@ def folder(tmp_path, monkeypatch):
     Path("source.txt").write_text("text")
 
 
-def run(text='source = "source.txt"'):
+def run(text='source = "source.txt"', overwrite=False):
     Path("config.toml").write_text(f'study = "copying"\nout = "out"\nseed = 7\n{text}')
-    return [path.name for path in run_config(load_config("config.toml"))]
+    return [path.name for path in run_config(load_config("config.toml"), overwrite=overwrite)]
 
 
 def contents():
@@ -85,7 +85,7 @@ def test_a_file_that_the_user_wrote_or_edited_is_never_replaced(name):
     run()
     Path("out", name).write_text("mine")
     before = contents()
-    with pytest.raises(JaxJerkError, match=f"{name} is not as a run left it"):
+    with pytest.raises(JaxJerkError, match=f"{name} .*jaxjerk run wrote.*--overwrite"):
         run('source = "source.txt"\nnames = ["other.txt"]')
     assert contents() == before
 
@@ -99,6 +99,26 @@ def test_an_unusable_folder_is_refused_with_the_config(name, complaint):
     Path(name).write_text("mine")
     with pytest.raises(ConfigError, match=f"out: .*{complaint}"):
         run()
+
+
+def test_overwriting_replaces_the_files_in_the_way_and_deletes_no_other_of_the_users():
+    Path("out").mkdir()
+    for name in ("notes.txt", "copy.txt"):
+        Path("out", name).write_text("mine")
+    run(overwrite=True)
+    assert (contents()["notes.txt"], contents()["copy.txt"]) == (b"mine", b"text 7")
+    Path("out/copy.txt").write_text("edited")
+    run('source = "source.txt"\nnames = ["other.txt"]', overwrite=True)
+    assert (contents()["copy.txt"], contents()["other.txt"]) == (b"edited", b"text 7")
+    with pytest.raises(JaxJerkError, match="would overwrite the input"):
+        run('source = "out/notes.txt"\nnames = ["notes.txt"]', overwrite=True)
+
+
+def test_the_folder_of_the_inputs_never_becomes_an_output_folder():
+    Path("out").mkdir()
+    Path("out/data.txt").write_text("mine")
+    with pytest.raises(ConfigError, match="holds the run's inputs"):
+        run('source = "out/data.txt"', overwrite=True)
 
 
 def test_one_run_at_a_time_writes_to_a_folder():

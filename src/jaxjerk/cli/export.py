@@ -1,22 +1,26 @@
 """`jaxjerk export`: results in; a goal list, poses or a glTF animation out."""
 
+import os
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from jaxjerk.cli.cache import keep_compilations
 from jaxjerk.cli.console import say
 from jaxjerk.cli.edits import edited
+from jaxjerk.cli.overwrite import Overwrite
 from jaxjerk.cli.results import result_files
 from jaxjerk.decomposition.storage import load
 from jaxjerk.decomposition.summary import counted
 from jaxjerk.errors import FileError
-from jaxjerk.files import check_replaceable
 from jaxjerk.io.animation import writer
 from jaxjerk.io.animation.motion import Motion
-
-OWN_HEADERS = ("track,segment,start,end,completion,", "time (s),")  # of goals, and of poses
+from jaxjerk.io.sources import sha256_of
+from jaxjerk.overwriting.destination import Destination
+from jaxjerk.overwriting.rule import ADVICE, Rule
+from jaxjerk.overwriting.unrecorded.commands import from_export
 
 
 def export(
@@ -44,17 +48,29 @@ def export(
     keep_goals: Annotated[
         bool, typer.Option("--keep-goals", help="After an edit, the next submovement still reaches its old goal.")
     ] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write results for a character to play: as a goal list, as poses, or as a glTF animation."""
-    fits = [load(result) for result in result_files(results)]
-    if any(str(out.resolve()) == (fit.source or {}).get("path") for fit in fits):
-        raise FileError(f"{out} is the recording that was fitted: choose another name")
-    if out.suffix.lower() == ".csv":
-        check_replaceable(out, OWN_HEADERS, "jaxjerk export")
+    writer.check_format(out, unity, rate)
+    files = result_files(results)
+    fits = list(map(load, files))
+    _keep_recordings(out, [fit.source for fit in fits if fit.source], overwrite)
+    form = partial(from_export, nameless_track=not all(fit.name for fit in fits))
+    destination = Destination(out.parent, Rule("export", overwrite, files, form))
     motions = list(map(Motion.of, fits))
     for text in edit or []:
         motions = edited(motions, text, keep_goals)
     keep_compilations()
-    writer.export(motions, out, unity=unity, rate=rate, unit=unit, frame=frame)
+    with destination.replacing(out) as draft:
+        writer.export(motions, draft, unity=unity, rate=rate, unit=unit, frame=frame)
     count = sum(len(span.numbers) for motion in motions for span in motion.segments)
     say(f"Wrote {out}: {counted(count, 'submovement')} of {counted(len(motions), 'track')}.")
+
+
+def _keep_recordings(out: Path, sources: list[dict[str, Any]], overwrite: bool) -> None:
+    """A recording that has moved is known by its content, which may well look like an export."""
+    if os.path.realpath(out) in [source.get("path") for source in sources]:
+        raise FileError(f"{out} is the recording that was fitted: choose another name")
+    exists = os.path.isfile(out)  # noqa: PTH113 - Path's raises for a name that is too long
+    if exists and not overwrite and sha256_of(out) in [source.get("sha256") for source in sources]:
+        raise FileError(f"{out} holds the recording that was fitted: {ADVICE}")

@@ -12,14 +12,19 @@ from jaxjerk.cli.cache import keep_compilations
 from jaxjerk.cli.console import complain, progress_bar, say
 from jaxjerk.cli.flags import keywords_of, with_option_flags, with_reading_flags
 from jaxjerk.cli.outputs import Outputs
+from jaxjerk.cli.overwrite import Overwrite
 from jaxjerk.cli.tables import check_tables, write_tables
 from jaxjerk.decomposition.options import Options
 from jaxjerk.decomposition.result import Fit
 from jaxjerk.decomposition.summary import caveats, headline
 from jaxjerk.decomposition.workers import Outcome, as_finished
-from jaxjerk.errors import JaxJerkError
+from jaxjerk.errors import FileError, JaxJerkError
+from jaxjerk.files import make_folder
 from jaxjerk.io.jobs import Channels, Job, jobs_of
 from jaxjerk.io.options import ReadOptions
+from jaxjerk.overwriting.destination import Destination
+from jaxjerk.overwriting.rule import Rule
+from jaxjerk.overwriting.unrecorded.commands import from_fit
 
 SAMPLES_AT_ONCE = 2_000_000  # files are read until there are this many, and fitted before the next are read
 
@@ -36,13 +41,16 @@ def fit(
     ] = "together",
     plot: Annotated[bool, typer.Option(help="Draw each track.")] = True,
     cluster: Annotated[str | None, typer.Option(help="The address of a Dask scheduler to fit on.")] = None,
+    overwrite: Overwrite = False,
     **keywords: Any,
 ) -> None:
     """Decompose every track of the files into submovements. Tracks that are done already are kept."""
     reading, chosen = ReadOptions(**keywords_of(ReadOptions, keywords)), Options(**keywords_of(Options, keywords))
     files = list({file.resolve(): file for file in files}.values())
-    outputs, fits, waiting, failed, files_fitted = Outputs(out), list[Fit](), list[Job](), False, 0
-    check_tables(out)
+    fits, waiting, failed, files_fitted = list[Fit](), list[Job](), False, 0
+    make_folder(out)
+    outputs = Outputs(Destination(out, Rule("fit", overwrite, files, from_fit)))
+    check_tables(outputs)
     keep_compilations()
     with progress_bar(len(files)) as advance:
         for number, file in enumerate(files, 1):
@@ -56,7 +64,7 @@ def fit(
                 done = _complete(waiting, outputs, plot, cluster, progress)
                 fits, failed, waiting, files_fitted = fits + done, failed or len(done) < len(waiting), [], number
     if fits:
-        write_tables(out, fits, outputs.unclaimed(), files, chosen)
+        write_tables(outputs, fits, files, chosen)
         say(f"Wrote {out / 'submovements.csv'} and tracks.csv, and a JSON{' and a picture' * plot} for each track.")
     raise typer.Exit(int(failed))
 
@@ -65,25 +73,46 @@ def _complete(
     jobs: list[Job], outputs: Outputs, plot: bool, cluster: str | None, progress: Callable[[float], None]
 ) -> list[Fit]:
     """Return the fits of the jobs that succeed, in order. Each is saved as soon as it is done."""
-    claims = [outputs.claim(job.recording.name, job.source, job.options) for job in jobs]
-    fits = {}
-    for index, outcome in _outcomes(jobs, [stored for _, stored in claims], cluster, progress):
-        job, (path, stored) = jobs[index], claims[index]
-        label, picture = f"{job.source['file']}, {job.recording.name}", path.with_suffix(".png")
+    claims, fits = list(_claims(jobs, outputs)), {}
+    jobs = [job for job, _, _ in claims]
+    for index, outcome in _outcomes(jobs, [stored for _, _, stored in claims], cluster, progress):
+        job, path, stored = claims[index]
         if isinstance(outcome, JaxJerkError):
-            complain(f"{label}: {outcome}")
+            complain(f"{_label(job)}: {outcome}")
             continue
         fits[index] = result = replace(outcome, source=job.source)
-        if stored is None:
-            picture.unlink(missing_ok=True)  # it shows an earlier fit
-        if stored is None or (stored.source or {})["path"] != job.source["path"]:
-            result.save(path)
-        if plot and not picture.exists():
+        if _needs_saving(job, stored):
+            path = outputs.save(result, job, path)
+        if plot and not (picture := path.with_suffix(".png")).exists():
             from jaxjerk.report.plot import save_plot  # matplotlib takes a while to load
 
-            save_plot(result, job.recording, picture)
-        say(f"{label}: " + "; ".join(filter(None, [headline(result), caveats(result), "done before" * bool(stored)])))
+            with outputs.destination.replacing(picture) as draft:
+                save_plot(result, job.recording, draft)
+        remarks = [headline(result), caveats(result), "done before" * bool(stored)]
+        say(f"{_label(job)}: " + "; ".join(filter(None, remarks)))
     return [fits[index] for index in sorted(fits)]
+
+
+def _claims(jobs: list[Job], outputs: Outputs) -> Iterator[tuple[Job, Path, Fit | None]]:
+    """Yield each job with its path and any stored fit. One whose earlier files must stay is reported and not fitted."""
+    for job in jobs:
+        path, stored = outputs.claim(job)
+        replaced = [path] * _needs_saving(job, stored) + [path.with_suffix(".png")] * (stored is None)
+        try:
+            outputs.destination.check(*replaced)
+        except FileError as error:
+            complain(f"{_label(job)}: {error}")
+        else:
+            yield job, path, stored
+
+
+def _needs_saving(job: Job, stored: Fit | None) -> bool:
+    """The result of a file that has moved is saved again, with the new path."""
+    return stored is None or (stored.source or {})["path"] != job.source["path"]
+
+
+def _label(job: Job) -> str:
+    return f"{job.source['file']}, {job.recording.name}"
 
 
 def _outcomes(

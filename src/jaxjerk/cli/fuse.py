@@ -11,6 +11,7 @@ from jaxjerk.cli.cache import keep_compilations
 from jaxjerk.cli.console import say
 from jaxjerk.cli.faults import without_faults
 from jaxjerk.cli.flags import keywords_of, with_fusion_flags, with_reading_flags
+from jaxjerk.cli.overwrite import Overwrite
 from jaxjerk.curves.fusion.options import FuseOptions
 from jaxjerk.curves.trajectory import positive_number
 from jaxjerk.decomposition.summary import counted
@@ -20,6 +21,9 @@ from jaxjerk.io.options import ReadOptions
 from jaxjerk.io.poses import write_poses
 from jaxjerk.io.reader import read_contents
 from jaxjerk.io.table import listed
+from jaxjerk.overwriting.destination import Destination
+from jaxjerk.overwriting.rule import Rule
+from jaxjerk.overwriting.unrecorded.commands import from_fuse
 
 FUSED = Path("fused.csv")
 
@@ -46,10 +50,15 @@ def fuse(
     imu_angle_unit: Annotated[str | None, _imu_flag("deg or rad, for those angles.")] = None,
     gyro_unit: Annotated[str | None, _imu_flag("rad/s or deg/s, if the header states none.")] = None,
     accelerometer_unit: Annotated[str | None, _imu_flag("m/s2, g or mg, if the header states none.")] = None,
+    overwrite: Overwrite = False,
     **keywords: Any,
 ) -> None:
     """Fit one smooth pose to an optical tracker and an IMU, and write it evenly sampled."""
-    picture = _picture_beside(out, optical, imu)
+    if out.suffix.lower() != ".csv":
+        raise OptionError(f"--out must name a .csv file, not {out}")
+    picture = out.with_suffix(".png")
+    destination = Destination(out.parent, Rule("fuse", overwrite, [optical, imu], from_fuse))
+    destination.check(out, *[picture] * plot)
     rate = None if resample is None else positive_number("--resample", resample)
     contents = read_contents(optical, **keywords_of(ReadOptions, keywords))
     if len(contents.recordings) > 1:
@@ -76,21 +85,13 @@ def fuse(
     recording, _, faults = without_faults(recording) if clean else (recording, [], [])
     fused = jaxjerk.fuse(recording, readings, **keywords_of(FuseOptions, keywords))
     even = fused.resample(rate)
-    write_poses(out, even, "xyz")
+    with destination.replacing(out) as draft:
+        write_poses(draft, even, "xyz")
     heading = ", ".join([f"{track}: {counted(len(recording.time), 'optical sample')}", *faults])
     if plot:
         from jaxjerk.report.fusion import plot_fusion  # matplotlib takes a while to load
         from jaxjerk.report.saving import save_figure
 
-        save_figure(plot_fusion(fused, readings, heading), picture)
+        with destination.replacing(picture) as draft:
+            save_figure(plot_fusion(fused, readings, heading), draft)
     say(f"{heading}\n{fused}\nwrote {counted(len(even.time), 'sample')} to {out}")
-
-
-def _picture_beside(out: Path, *inputs: Path) -> Path:
-    if out.is_dir() or out.suffix.lower() != ".csv":
-        raise OptionError(f"--out must name a .csv file, not {out}")
-    if not out.parent.is_dir():
-        raise OptionError(f"--out lies in {out.parent}, which is no folder")
-    if out.exists() and any(path.exists() and path.samefile(out) for path in inputs):
-        raise OptionError(f"--out would overwrite the input {out}")
-    return out.with_suffix(".png")

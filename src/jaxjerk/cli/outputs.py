@@ -9,55 +9,74 @@ from pathlib import Path
 from typing import Any
 
 from jaxjerk.cli.console import say
-from jaxjerk.decomposition.options import Options
 from jaxjerk.decomposition.result import Fit
 from jaxjerk.decomposition.storage import load
 from jaxjerk.errors import FileError
+from jaxjerk.io.jobs import Job
+from jaxjerk.overwriting.destination import Destination
 
 
 @dataclass
 class Outputs:
-    folder: Path
+    destination: Destination
     _taken: set[str] = field(default_factory=set)
+    _passed_over: set[Path] = field(default_factory=set)
 
-    def __post_init__(self) -> None:
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise FileError(f"cannot make the folder {self.folder}: {error.strerror}") from None
+    @property
+    def folder(self) -> Path:
+        return self.destination.folder
 
-    def claim(self, name: str, source: dict[str, Any], options: Options) -> tuple[Path, Fit | None]:
-        """Return the path of a track's JSON, and the fit there if it has this source and these options.
+    def claim(self, job: Job) -> tuple[Path, Fit | None]:
+        """Return the path of a track's JSON, and the fit there if it has the job's source and options.
 
         A name that another track has, in this run or an earlier one, gets a suffix. Only the track's own earlier
         result is ever replaced.
         """
+        name, source = job.recording.name, job.source
         for path in self._paths(Path(source["path"]), name):
             if path.name.casefold() in self._taken:
                 continue
             try:
                 fit = _stored(path)
             except FileError as error:
-                say(f"{error}. It stays as it is, and the result gets another name")
+                if path not in self._passed_over:
+                    say(f"{error}. It stays as it is, and the result gets another name")
+                self._passed_over.add(path)
                 continue
             if fit is None or (fit.name == name and _same_file(fit.source or {}, source)):
                 break
         self._taken.add(path.name.casefold())
         place = {"file": source["file"], "path": source["path"]}
-        return path, fit if fit and fit.options == options and (fit.source or {}) | place == source else None
+        return path, fit if fit and fit.options == job.options and (fit.source or {}) | place == source else None
+
+    def save(self, fit: Fit, job: Job, claimed: Path) -> Path:
+        """Return the path that the fit was saved to. Another command may have used the claimed one meanwhile."""
+        with self.destination.locked():
+            self._taken.remove(claimed.name.casefold())
+            path, same = self.claim(job)
+            with self.destination.replacing(path) as draft:
+                fit.save(draft)
+                if same is None:
+                    self.destination.remove(path.with_suffix(".png"))  # it shows an earlier fit
+        return path
 
     def unclaimed(self) -> list[Path]:
         return [path for path in sorted(self.folder.glob("*.json")) if path.name.casefold() not in self._taken]
 
     def _paths(self, file: Path, name: str) -> Iterator[Path]:
         """Yield the names that a track may have, without end, and first one that it has had."""
-        plain = re.sub(r"[^\w.-]+", "_", file.stem if name == file.stem else f"{file.stem}.{name}")
-        plain = plain.strip("._-").encode()[:150].decode(errors="ignore") or "track"
+        plain = plain_name(file, name)
         suffix = hashlib.sha256(ascii((str(file), name)).encode()).hexdigest()[:8]
         if not (self.folder / f"{plain}.{suffix}.json").exists():
             yield self.folder / f"{plain}.json"
         yield self.folder / f"{plain}.{suffix}.json"
         yield from (self.folder / f"{plain}.{suffix}-{number}.json" for number in count(2))
+
+
+def plain_name(file: Path, track: str) -> str:
+    """Return a stem for a track's files that any system allows."""
+    plain = re.sub(r"[^\w.-]+", "_", file.stem if track == file.stem else f"{file.stem}.{track}")
+    return plain.strip("._-").encode()[:150].decode(errors="ignore") or "track"
 
 
 def _same_file(earlier: dict[str, Any], source: dict[str, Any]) -> bool:

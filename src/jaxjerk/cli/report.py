@@ -7,11 +7,15 @@ import typer
 
 from jaxjerk.cli.cache import keep_compilations
 from jaxjerk.cli.console import complain, say
+from jaxjerk.cli.overwrite import Overwrite
 from jaxjerk.cli.results import result_files
 from jaxjerk.decomposition.storage import load
 from jaxjerk.decomposition.summary import counted
 from jaxjerk.errors import FileError, JaxJerkError
 from jaxjerk.io.sources import Sources
+from jaxjerk.overwriting.destination import Destination
+from jaxjerk.overwriting.rule import Rule
+from jaxjerk.overwriting.unrecorded.commands import from_report
 from jaxjerk.report.content import Content, content_of
 from jaxjerk.report.page import html_path, save_page
 
@@ -25,9 +29,12 @@ def report(
         list[Path] | None,
         typer.Option(help="A recording that has moved, or a folder to search. May be repeated.", metavar="PATH"),
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Show results beside their recordings, in one HTML file that works offline."""
     out, files, sources, contents = html_path(out), result_files(results), Sources(source or []), list[Content]()
+    destination = Destination(out.parent, Rule("report", overwrite, files, from_report))
+    destination.check(out)
     keep_compilations()
     for file in files:
         try:
@@ -35,7 +42,8 @@ def report(
         except JaxJerkError as error:
             complain(str(error))
     if contents:
-        save_page(contents, out)
+        with destination.replacing(out) as draft:
+            save_page(contents, draft)
         say(f"Wrote {out}, with {counted(len(contents), 'track')}.")
     raise typer.Exit(int(len(contents) < len(files)))
 

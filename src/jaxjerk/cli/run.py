@@ -10,24 +10,29 @@ import typer
 
 from jaxjerk.cli.cache import keep_compilations
 from jaxjerk.cli.console import complain, say
+from jaxjerk.cli.overwrite import Overwrite
 
 
 def run(
     config: Annotated[Path, typer.Argument(help="An experiment, in TOML.", metavar="CONFIG.toml")],
     out: Annotated[Path | None, typer.Option(help="Write here, and not to the config's folder.", metavar="DIR")] = None,
     check: Annotated[bool, typer.Option("--check", help="Only report what is wrong with the config.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Run the experiment of a config. What an earlier run has finished is kept."""
+    from jaxjerk.experiments.config import input_files
+    from jaxjerk.experiments.folder import check_contents
     from jaxjerk.experiments.loader import load_config  # pydantic and matplotlib take a while to load
     from jaxjerk.experiments.runner import run_config
 
     checked = load_config(config, out)
     if check:
+        check_contents(checked.out, overwrite, list(input_files(checked.settings)))
         say(f"{config} can run.")
         return
     keep_compilations()
     with _reporting() as reporter:
-        written = run_config(checked)
+        written = run_config(checked, overwrite=overwrite)
     say(f"Wrote to {checked.out.resolve()}: {', '.join(path.name for path in written)}")
     raise typer.Exit(int(reporter.failed))
 

@@ -1,6 +1,5 @@
 """`jaxjerk smooth`: a pose file in; an evenly sampled table and a picture for each track, out."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,13 +11,17 @@ from jaxjerk.cli.cache import keep_compilations
 from jaxjerk.cli.console import complain, say
 from jaxjerk.cli.faults import without_faults
 from jaxjerk.cli.flags import with_reading_flags
-from jaxjerk.cli.outputs import Outputs
+from jaxjerk.cli.outputs import plain_name
+from jaxjerk.cli.overwrite import Overwrite
 from jaxjerk.curves.cumulative import Penalty
 from jaxjerk.curves.smoothing import Distance
 from jaxjerk.decomposition.summary import counted
 from jaxjerk.errors import JaxJerkError, OptionError
 from jaxjerk.io.poses import write_poses
 from jaxjerk.io.reader import read_contents
+from jaxjerk.overwriting.destination import Destination
+from jaxjerk.overwriting.rule import Rule
+from jaxjerk.overwriting.unrecorded.commands import from_smooth
 from jaxjerk.recording import Recording
 
 MOST_FRAMES = 250
@@ -42,6 +45,7 @@ def smooth(
     clean: Annotated[bool, typer.Option(help="Leave out tracking faults, and split at jumps and long gaps.")] = True,
     plot: Annotated[bool, typer.Option(help="Draw each track.")] = True,
     animate: Annotated[bool, typer.Option(help="Write a GIF of each track that has rotation.")] = False,
+    overwrite: Overwrite = False,
     **reading: Any,
 ) -> None:
     """Smooth every track of a file with a spline, and write it evenly sampled."""
@@ -50,13 +54,14 @@ def smooth(
         if value is not None and not 0 < value < np.inf:
             raise OptionError(f"--{flag} must be a positive number, not {value:g}")
     contents, failed = read_contents(file, **reading), False
-    folder = Outputs(out).folder
+    stems = dict(zip(contents.recordings, _stems(file, list(contents.recordings)), strict=True))
+    destination = Destination(out, Rule("smooth", overwrite, [file], from_smooth))
+    suffixes = [".csv", *[".png"] * plot, *[".gif"] * animate]
+    destination.check(*(out / f"{stem}{suffix}" for stem in stems.values() for suffix in suffixes))
     keep_compilations()
     for omission in contents.omissions:
         say(f"{file}: {omission}")
-    for (track, recording), stem in zip(
-        contents.recordings.items(), _stems(file, list(contents.recordings)), strict=True
-    ):
+    for track, recording in contents.recordings.items():
         try:
             recording, breaks, faults = without_faults(recording) if clean else (recording, [], [])
             smoothed = curves.smooth(
@@ -75,18 +80,21 @@ def smooth(
             continue
         found = [counted(len(recording.time), "sample"), *[f"in {len(breaks) + 1} segments"] * bool(breaks), *faults]
         lines = [f"{track}: {', '.join(found)}", *_described(smoothed)]
-        table = folder / f"{stem}.csv"
+        table = out / f"{stems[track]}.csv"
         wrote = (
             f"wrote {counted(len(even.time), 'sample')} to {table}" + ", in place of an earlier one" * table.exists()
         )
-        write_poses(table, even, contents.axes[track])
+        with destination.replacing(table) as draft:
+            write_poses(draft, even, contents.axes[track])
         if plot:
             from jaxjerk.report.saving import save_figure  # matplotlib takes a while to load
             from jaxjerk.report.smoothing import plot_smoothed
 
-            save_figure(plot_smoothed(smoothed, "\n".join(lines), contents.axes[track]), folder / f"{stem}.png")
+            with destination.replacing(table.with_suffix(".png")) as draft:
+                save_figure(plot_smoothed(smoothed, "\n".join(lines), contents.axes[track]), draft)
         if animate and even.rotation is not None:
-            _animate(folder / f"{stem}.gif", even)
+            with destination.replacing(table.with_suffix(".gif")) as draft:
+                _animate(draft, even)
         say("\n  ".join([*lines, wrote]))
     raise typer.Exit(int(failed))
 
@@ -95,8 +103,7 @@ def _stems(file: Path, tracks: list[str]) -> list[str]:
     """Return a file name for each track, which differs from the others in more than case."""
     stems: dict[str, str] = {}
     for track in tracks:
-        stem = re.sub(r"[^\w.-]+", "_", file.stem if track == file.stem else f"{file.stem}.{track}")
-        stem = stem.strip("._-").encode()[:150].decode(errors="ignore") or "track"
+        stem = plain_name(file, track)
         while stem.casefold() in stems:
             stem += f".{len(stems) + 1}"
         stems[stem.casefold()] = f"{stem}.smooth"

@@ -2,15 +2,18 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from jaxjerk.errors import FileError
+from jaxjerk.experiments.problems import ConfigError, Problem
 from jaxjerk.files import write_atomically
 from jaxjerk.io.sources import sha256_of
+from jaxjerk.overwriting.journal import Entry
+from jaxjerk.overwriting.rule import Rule
 
 STATE, LEDGER, RECORD = ".jaxjerk", "written.json", "run.json"
 FORMAT, VERSION = "jaxjerk-folder", 1
@@ -23,23 +26,39 @@ def is_output_folder(folder: Path) -> bool:
 
 
 def check_folder(out: Path) -> list[str]:
-    """Return the reasons why a run cannot write there."""
+    """Return the reasons why no run can write there, even one that may overwrite."""
     try:
         if not (nearest := next(folder for folder in (out, *out.resolve().parents) if folder.exists())).is_dir():
             return [f"{nearest} is a file, not a folder"]
-        if nearest == out and not is_output_folder(out) and _visible(out):
-            return [f"{out} holds files that no run wrote: name a new or an empty folder"]
-        ledger = _ledger(out)
-        return _in_the_way(out, {name for name, _ in ledger}, ledger)
     except (OSError, ValueError) as error:
         return [f"cannot use {out}: {getattr(error, 'strerror', error)}"]
+    return []
+
+
+def check_contents(out: Path, overwrite: bool, inputs: Collection[Path]) -> None:
+    """Refuse a folder whose files a run might harm."""
+    try:
+        reasons = check_folder(out) or _objections(out, overwrite, inputs)
+    except (OSError, FileError) as error:
+        reasons = [f"cannot use {out}: {getattr(error, 'strerror', error)}"]
+    if reasons:
+        raise ConfigError(Problem(("out",), reason) for reason in reasons)
+
+
+def _objections(out: Path, overwrite: bool, inputs: Collection[Path]) -> list[str]:
+    if out.exists() and not is_output_folder(out) and _visible(out):
+        if any(path.parent == out.resolve() for path in inputs):  # patterns pass over the files of an output folder
+            return [f"{out} holds the run's inputs, which no run wrote: name a new or an empty folder"]
+        if not overwrite:
+            return [f"{out} holds files that no run wrote: name a new or an empty folder, or give --overwrite"]
+    ledger = _ledger(out, overwrite)
+    return list(_in_the_way(out, {name for name, _ in ledger}, ledger, Rule("run", overwrite)).values())
 
 
 @contextmanager
-def drafting(out: Path) -> Iterator[Path]:
+def drafting(out: Path, overwrite: bool = False, inputs: Collection[Path] = ()) -> Iterator[Path]:
     """Yield a folder that holds no results, for one run at a time."""
-    if reasons := check_folder(out):
-        raise FileError("; ".join(reasons))
+    check_contents(out, overwrite, inputs)
     draft = out / STATE / "draft"
     try:
         draft.mkdir(parents=True, exist_ok=True)
@@ -53,16 +72,20 @@ def drafting(out: Path) -> Iterator[Path]:
         raise FileError(f"cannot write {error.filename or out}: {error.strerror}") from None
 
 
-def publish(draft: Path, out: Path) -> list[Path]:
+def publish(draft: Path, out: Path, overwrite: bool = False, inputs: Collection[Path] = ()) -> list[Path]:
     """Put the draft's results in place of the last run's. The record goes first and comes last: it means "whole"."""
     files = [path for top in _visible(draft) for path in (top, *top.rglob("*")) if path.is_file()]
-    old, new = _ledger(out), {(path.relative_to(draft).as_posix(), sha256_of(path)) for path in files}
-    if reasons := _in_the_way(out, {name for name, _ in old | new}, old):
-        raise FileError("; ".join(reasons))
+    old, new = _ledger(out, overwrite), {(path.relative_to(draft).as_posix(), sha256_of(path)) for path in files}
+    replaced = {name for name, _ in new}
+    if objections := _in_the_way(out, replaced, old, Rule("run", overwrite, inputs)):
+        raise FileError("\n".join(objections.values()))
+    # A result that this run does not replace is deleted only if it is unchanged, even with --overwrite.
+    earlier = {name for name, _ in old}
+    kept = _in_the_way(out, earlier - replaced, old, Rule("run", False, inputs))
     _write_ledger(out, old | new)
-    for name in sorted({name for name, _ in old}, key=lambda name: name != RECORD):
+    for name in sorted(earlier - kept.keys(), key=lambda name: name != RECORD):
         (out / name).unlink(missing_ok=True)
-    names = sorted((name for name, _ in new), key=lambda name: (name == RECORD, name))
+    names = sorted(replaced, key=lambda name: (name == RECORD, name))
     for name in names:
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         (draft / name).replace(out / name)
@@ -74,15 +97,17 @@ def _visible(folder: Path) -> list[Path]:
     return [path for path in folder.iterdir() if not path.name.startswith(".")]
 
 
-def _in_the_way(out: Path, names: set[str], ledger: Ledger) -> list[str]:
-    return [
-        f"{out / name} is not as a run left it: move it away, or name another folder"
-        for name in sorted(names)
-        if (out / name).exists() and (name, sha256_of(out / name)) not in ledger
-    ]
+def _in_the_way(out: Path, names: set[str], ledger: Ledger, rule: Rule) -> dict[str, str]:
+    """Return the objection to replacing each of those files, where there is one."""
+    objections = {}
+    for name in sorted(names):
+        entries = [Entry(Path(name).name, sha256, rule.command) for written, sha256 in ledger if written == name]
+        if objection := rule.objection(out / name, {Path(name).name: entries}.__getitem__):
+            objections[name] = objection
+    return objections
 
 
-def _ledger(out: Path) -> Ledger:
+def _ledger(out: Path, overwrite: bool) -> Ledger:
     path = out / STATE / LEDGER
     if not path.exists():
         return set()
@@ -94,7 +119,9 @@ def _ledger(out: Path) -> Ledger:
             return ledger
     except (ValueError, KeyError, TypeError):
         pass
-    raise FileError(f"{path} is damaged, or is from a newer jaxjerk: name another folder")
+    if overwrite:
+        return set()
+    raise FileError(f"{path} is damaged, or is from a newer jaxjerk: name another folder, or give --overwrite")
 
 
 def _write_ledger(out: Path, ledger: Ledger) -> None:

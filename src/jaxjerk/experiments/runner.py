@@ -16,9 +16,13 @@ from jaxjerk.io.sources import sha256_of
 FORMAT, VERSION = "jaxjerk-run", 1
 
 
-def run_config(config: Config) -> list[Path]:
-    """Return the files that the run wrote. Until it ends, those of an earlier run stay as they are."""
-    with drafting(config.out) as draft:
+def run_config(config: Config, *, overwrite: bool = False) -> list[Path]:
+    """Return the files that the run wrote. Until it ends, those of an earlier run stay as they are.
+
+    With `overwrite`, it also replaces files that no run wrote, or that have changed since.
+    """
+    files = list(input_files(config.settings))
+    with drafting(config.out, overwrite, files) as draft:
         inputs = _inputs(config)
         STUDIES[config.study](config.settings, config.seed, draft)
         if changed := [name for name, sha256 in _inputs(config).items() if sha256 != inputs[name]]:
@@ -33,7 +37,7 @@ def run_config(config: Config) -> list[Path]:
         }
         write_atomically(draft / "resolved.toml", resolved(config).encode(errors="replace"))
         write_atomically(draft / RECORD, json.dumps(record, indent=1).encode() + b"\n")
-        return publish(draft, config.out)
+        return publish(draft, config.out, overwrite, files)
 
 
 def _inputs(config: Config) -> dict[str, str | None]:

@@ -16,13 +16,20 @@ Row = dict[str, Any]
 
 def write_submovements(path: Path, fits: Sequence[Fit]) -> None:
     """Write a row for each submovement of fits that name their source."""
-    rows = [{**_labels(fit), **row, "unit": fit.unit} for fit in fits for row in submovement_rows(fit)]
-    write_table(path, rows, ["file", "track", "segment", "onset", "duration"])
+    write_table(path, submovements_table(fits), ["file", "track", "segment", "onset", "duration"])
 
 
 def write_measures(path: Path, fits: Sequence[Fit]) -> None:
     """Write a row for each of those fits."""
-    write_table(path, [{**_labels(fit), **fit.measures()._asdict(), "unit": fit.unit} for fit in fits])
+    write_table(path, measures_table(fits))
+
+
+def submovements_table(fits: Sequence[Fit]) -> list[Row]:
+    return [{**_labels(fit), **row, "unit": fit.unit} for fit in fits for row in submovement_rows(fit)]
+
+
+def measures_table(fits: Sequence[Fit]) -> list[Row]:
+    return [{**_labels(fit), **fit.measures()._asdict(), "unit": fit.unit} for fit in fits]
 
 
 def submovement_rows(fit: Fit) -> Iterator[Row]:
@@ -35,8 +42,8 @@ def write_table(path: Path, rows: Sequence[Row], first_columns: Iterable[str] = 
     """Write CSV with every column that any row has. What a row lacks, or has as NaN, stays empty."""
     text, columns = io.StringIO(), dict.fromkeys([*first_columns, *(column for row in rows for column in row)])
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_cell, columns))
-    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+    writer.writerow(map(cell_of, columns))
+    writer.writerows([cell_of(row.get(column)) for column in columns] for row in rows)
     write_atomically(path, text.getvalue().encode(errors="backslashreplace"))
 
 
@@ -44,7 +51,7 @@ def _labels(fit: Fit) -> Row:
     return {"file": (fit.source or {})["file"], "track": fit.name}
 
 
-def _cell(value: Any) -> Any:
+def cell_of(value: Any) -> Any:
     return _as_text(value) if isinstance(value, str) else value if value == value else None
 
 

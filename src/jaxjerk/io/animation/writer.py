@@ -40,14 +40,16 @@ def export(
 
     Args:
         motions: one, or several on the same clock, such as a head and two hands.
-        path: .json or .csv for a goal list; .tum, .glb or .gltf for poses.
+        path: .json or .csv for a goal list; .tum, .glb or .gltf for poses. It replaces any file but a fit.
         unity: convert a .json or .csv to Unity's frame and to metres. TUM and glTF have frames of their own.
         rate: poses a second, 90 unless given. Giving it makes a .csv hold poses in place of goals.
         unit, frame: those of the recording, where a conversion needs them and the recording did not state them.
     """
     path = Path(path)
     suffix = path.suffix.lower()
-    _check_target(path, suffix, unity, rate)
+    check_format(path, unity, rate)
+    if suffix == ".json" and _holds_a_fit(path):
+        raise FileError(f"{path} holds a fit, which a goal list cannot replace: choose another name")
     tracks = [_converted(labelled(motion, unit, frame), suffix, unity) for motion in _tracks(motions)]
     if suffix in _GOAL_WRITERS and rate is None:
         _GOAL_WRITERS[suffix](path, tracks)
@@ -56,15 +58,14 @@ def export(
         _POSE_WRITERS[suffix](path, time, bodies_at(tracks, time))
 
 
-def _check_target(path: Path, suffix: str, unity: bool, rate: float | None) -> None:
+def check_format(path: Path, unity: bool, rate: float | None) -> None:
+    suffix = path.suffix.lower()
     if suffix not in _GOAL_WRITERS | _POSE_WRITERS:
         raise OptionError(f"{path} must end in one of {', '.join(_GOAL_WRITERS | _POSE_WRITERS)}")
     if unity and suffix not in _GOAL_WRITERS:
         raise OptionError(f"a {suffix} file is always right-handed, so {spelled('unity')} does not apply to it")
     if rate is not None and suffix not in _POSE_WRITERS:
         raise OptionError(f"a goal list has no {spelled('rate')}: for poses, write {', '.join(_POSE_WRITERS)}")
-    if suffix == ".json" and _holds_a_fit(path):
-        raise FileError(f"{path} holds a fit, which a goal list cannot replace: choose another name")
 
 
 def _holds_a_fit(path: Path) -> bool:

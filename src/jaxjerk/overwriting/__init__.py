@@ -1,0 +1,1 @@
+"""Which files a command may replace. docs/files.md states the rule for users."""
