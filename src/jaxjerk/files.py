@@ -10,9 +10,8 @@ from jaxjerk.errors import FileError
 
 
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
-    """Replace whatever is at the path. Missing folders are made."""
+    """Replace whatever is at the path."""
     path = Path(path)
-    make_folder(path.parent)
     draft = path.parent / f".{uuid.uuid4().hex}.part"
     with writing_to(path):
         try:

@@ -102,11 +102,9 @@ def test_a_recording_that_has_moved_is_kept_though_it_looks_like_an_export():
     assert Path("moved.csv").read_bytes() == before
 
 
-def test_missing_folders_are_made_and_the_library_replaces_what_it_is_told_to():
+def test_the_command_makes_missing_folders_and_the_library_replaces_what_it_is_told_to():
     export("--out", "a/b/goals.json")
-    fit = made_fit()
-    fit.save("c/d/fit.json")
-    Path("c/d/goals.json").write_text("a placeholder")
-    jaxjerk.export(fit, "c/d/goals.json")
-    assert "jaxjerk-goals" in Path("c/d/goals.json").read_text()
-    assert {path.name for path in Path("c/d").iterdir()} == {"fit.json", "goals.json"}
+    Path("a/goals.json").write_text("a placeholder")
+    jaxjerk.export(made_fit(), "a/goals.json")
+    assert "jaxjerk-goals" in Path("a/goals.json").read_text()
+    assert {path.name for path in Path("a").iterdir()} == {"b", "goals.json"}

@@ -92,6 +92,7 @@ def test_a_gltf_moves_as_the_fit_does_between_its_keys(suffix, tmp_path):
         ([made_fit()], "a.json", {"rate": 60}, "goal list has no rate"),
         ([made_fit()], "a.glb", {"unity": True}, "always right-handed"),
         ([made_fit()], "a.glb", {"rate": 0}, "rate must be"),
+        ([made_fit()], "absent/a.json", {}, "cannot write"),
         ([made_fit(frame=None)], "a.tum", {}, "frame of 'hand' is not stated"),
         ([made_fit(unit=None)], "a.glb", {}, "unit of 'hand' is not stated"),
         ([made_fit(), made_fit(name="head")], "a.tum", {}, "one body, not 2"),
