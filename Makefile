@@ -11,8 +11,9 @@ test: .venv/installed
 	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
 # The tests on the lowest version of each dependency that pyproject.toml allows. TESTS can name some of them.
+# Old libraries call what their own, newest dependencies have since deprecated, which harms no user.
 test-oldest: .venv-oldest/installed
-	.venv-oldest/bin/pytest -q $(or $(TESTS),--numprocesses 2 --dist loadfile)
+	.venv-oldest/bin/pytest -q -W ignore::DeprecationWarning $(or $(TESTS),--numprocesses 2 --dist loadfile)
 
 lint: .venv/installed
 	$(BIN)/ruff check .
