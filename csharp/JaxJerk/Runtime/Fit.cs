@@ -9,6 +9,8 @@ namespace JaxJerk
             Rms = answer["rms"].OrNull?.Number;
             RotationRms = answer["rotation_rms"].OrNull?.Number;
             MetTolerance = answer["met_tolerance"].OrNull?.Flag;
+            ResidualModel = answer["motion"].Text;
+            Converged = answer["converged"].OrNull?.Flag;
             ResultJson = answer["result"].OrNull?.Text;
         }
 
@@ -22,6 +24,12 @@ namespace JaxJerk
 
         /// <summary>Null if no tolerance was given.</summary>
         public bool? MetTolerance { get; }
+
+        /// <summary>"human" or "exact": what the option "motion" came to.</summary>
+        public string ResidualModel { get; }
+
+        /// <summary>Whether the fit is at a local minimum of its objective. Null for a stream's.</summary>
+        public bool? Converged { get; }
 
         /// <summary>If asked for, the text of the result's file, with standard errors and tracking faults.</summary>
         public string ResultJson { get; }

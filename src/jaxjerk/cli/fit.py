@@ -16,7 +16,7 @@ from jaxjerk.cli.overwrite import Overwrite
 from jaxjerk.cli.tables import check_tables, write_tables
 from jaxjerk.decomposition.options import Options
 from jaxjerk.decomposition.result import Fit
-from jaxjerk.decomposition.summary import caveats, headline
+from jaxjerk.decomposition.summary import advice, caveats, headline
 from jaxjerk.decomposition.workers import Outcome, as_finished
 from jaxjerk.errors import FileError, JaxJerkError
 from jaxjerk.files import make_folder
@@ -88,7 +88,7 @@ def _complete(
 
             with outputs.destination.replacing(picture) as draft:
                 save_plot(result, job.recording, draft)
-        remarks = [headline(result), caveats(result), "done before" * bool(stored)]
+        remarks = [headline(result), caveats(result), advice(result), "done before" * bool(stored)]
         say(f"{_label(job)}: " + "; ".join(filter(None, remarks)))
     return [fits[index] for index in sorted(fits)]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from jaxjerk.decomposition.assessment import assess
 from jaxjerk.decomposition.batching import Task
-from jaxjerk.decomposition.cleaning import cleaned, samples_at, stamp_jitter
+from jaxjerk.decomposition.cleaning import cleaned, relative, samples_at, stamp_jitter
 from jaxjerk.decomposition.options import Options
 from jaxjerk.decomposition.problem import Problem
 from jaxjerk.decomposition.result import Fit, Segment
@@ -29,7 +29,7 @@ def fit_recording(recording: Recording, options: Options) -> Task[Fit | JaxJerkE
     problems = [Problem(samples_at(recording, rows), options, jitter) for rows in stretches]
     solutions = yield from fit_stretches(problems)
 
-    segments, squares, masses = list[Segment](), [], []
+    segments, squares = list[Segment](), []
     for rows, problem, solution in zip(stretches, problems, solutions, strict=True):
         model = _presentable(solution.chain.model)
         if recording.velocity is not None:
@@ -39,8 +39,9 @@ def fit_recording(recording: Recording, options: Options) -> Task[Fit | JaxJerkE
         assessed = partial(assess, problem.samples, options, model, solution.weights)
         segments.append(Segment(start, end, rows, model, solution.weights, scores, assessed, solution.chain.converged))
         squares.append(problem.rms(solution.chain.residuals) ** 2)
-        masses.append(len(rows) if recording.weight is None else recording.weight[rows].sum())
-    rms = np.sqrt(np.dot(masses, squares) / sum(masses)).tolist()
+    kept = np.concatenate(stretches)
+    weight = None if recording.weight is None else relative(recording.weight[kept])
+    rms = np.sqrt(np.average(np.repeat(squares, list(map(len, stretches)), axis=0), 0, weight)).tolist()
     return Fit(
         tuple(segments),
         rms=None if problems[0].channels[0].rotation else rms[0],

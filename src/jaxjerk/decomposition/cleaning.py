@@ -74,7 +74,13 @@ def samples_at(recording: Recording, rows: Indices) -> Samples:
     weight: Floats = np.ones(len(rows)) if recording.weight is None else recording.weight[rows]
     time = recording.time[rows] - recording.time[rows[0]]
     position, rotation, velocity = (None if part is None else part[rows] for part in values)
-    return Samples(time, position, rotation, velocity, weight / weight.mean())
+    return Samples(time, position, rotation, velocity, relative(weight))
+
+
+def relative(weight: Floats) -> Floats:
+    """Return the weights over their mean, even if their sum would overflow."""
+    weight = weight / weight.max()
+    return weight / weight.mean()
 
 
 def stamp_jitter(time: Floats, repeated_share: float) -> float:

@@ -4,7 +4,8 @@ import numpy as np
 
 from jaxjerk.decomposition.faults.trace import lengths, quantile
 from jaxjerk.decomposition.layout import shortest_row
-from jaxjerk.decomposition.problem import Problem, paths_of
+from jaxjerk.decomposition.noise import QUIET_SHARE, quiet_noise_level
+from jaxjerk.decomposition.problem import Channel, Problem, paths_of
 from jaxjerk.model.misfit import Misfit
 from jaxjerk.model.objective import Weights, whitened_rows
 from jaxjerk.model.samples import Samples
@@ -15,22 +16,22 @@ TUNED_AT = 0.431  # seconds: the typical duration for which `Misfit` has its def
 DRIFT_WAIT, DRIFT_FACTOR = 0.6, 1.0
 LEAST_NOISE = 1e-4  # as a share of the motion's size, for a signal that has none
 BALANCE = 0.01  # a channel with noise below this share of its size counts by its size, and a noisier one by its noise
-REST_SHARE = 0.1  # the quietest share of a recording, which shows its drift
+STEEPEST_FILTER = 5.0  # filtered noise grows by up to this much from two rows to four; motion grows by far more
 MOST_DRIFT = 0.02  # as a share of the motion's size, for a recording that never rests
 POSITIONS = Misfit()
 VELOCITIES = Misfit(shape_gain=0.15, shape_time=0.03, bend_gain=0.05, bend_time=0.1, drift_gain=0.003, grain_gain=0.01)
 
 
-def as_human(problem: Problem, weights: Weights | None = None, recorded: Samples | None = None) -> Problem:
-    """Return the problem on averaged rows, between copies of its first and last sample.
+def human_weights(problem: Problem) -> Weights:
+    """Return the objective's weights, with the levels and the residual model that suit the samples."""
+    misfit = _scaled_misfit(problem)
+    levels = _levels(problem, misfit.row)
+    misfit = misfit._replace(rest_drift=_rest_drift(problem, levels))
+    return problem.changed(noise=levels).weights(levels)._replace(misfit=misfit)
 
-    Those two carry the endpoint weight, and keep the stretch's true ends. The misfit and the levels are estimated,
-    unless `weights` holds them. If known submovements were taken out of the samples, `recorded` has them as they were.
-    """
-    if weights is None:
-        levels = _levels(problem)
-        misfit = _scaled_misfit(problem)._replace(rest_drift=_rest_drift(problem, levels))
-        weights = problem.weights(levels)._replace(misfit=misfit)
+
+def as_human(problem: Problem, weights: Weights, recorded: Samples | None = None) -> Problem:
+    """Return the problem on the rows of `whitened_rows`, which also explains `recorded`."""
     levels, weights = problem.level_of(weights), weights._replace(endpoint=problem.options.endpoint_weight)
     rows, whitening = whitened_rows(problem.samples, np.array([0, -1]), weights, recorded)
     channels = [
@@ -57,13 +58,26 @@ def _scaled_misfit(problem: Problem) -> Misfit:
     return misfit._replace(row=max(misfit.row, shortest_row(problem)))
 
 
-def _levels(problem: Problem) -> Floats:
+def _levels(problem: Problem, row: float) -> Floats:
     """Return the noise of a lone channel. Position and rotation share a whitening, so theirs go by their sizes too."""
     scale = np.array([channel.scale for channel in problem.channels])
-    noise = np.maximum([channel.measured for channel in problem.channels], LEAST_NOISE * scale)
+    noise = np.maximum([_noise(problem, channel, row) for channel in problem.channels], LEAST_NOISE * scale)
     noise = np.where(noise > 1e-9 * problem.noise, noise, problem.noise)  # a channel that never changes has neither
     balance = np.hypot(noise, BALANCE * scale)
     return balance * np.sqrt(np.mean((noise / balance) ** 2))
+
+
+def _noise(problem: Problem, channel: Channel, row: float) -> float:
+    """Return the stated noise, or else the most that the samples and their means over a few rows show."""
+    if problem.options.rotation_noise if channel.rotation else problem.options.noise:
+        return channel.measured
+
+    # Differences of a high order see only what is quicker than any tapping, and tell whether there is hidden noise.
+    quick = quiet_noise_level(problem.time, channel.path, problem.samples.weight, 2 * row, order=8)
+    if (hidden := quick - 1.5 * channel.measured) <= 0:
+        return channel.measured
+    slow = quiet_noise_level(problem.time, channel.path, problem.samples.weight, 4 * row, order=4)
+    return max(channel.measured, min(slow, STEEPEST_FILTER * hidden))
 
 
 def _rest_drift(problem: Problem, levels: Floats) -> float:
@@ -73,6 +87,6 @@ def _rest_drift(problem: Problem, levels: Floats) -> float:
     if problem.samples.velocity is not None or not len(later):
         return 0.0
     path = np.hstack([channel.path / level for channel, level in zip(problem.channels, levels, strict=True)])
-    strays = quantile(lengths(path[later] - path[: len(later)]), REST_SHARE) / np.sqrt(path.shape[1])
+    strays = quantile(lengths(path[later] - path[: len(later)]), QUIET_SHARE) / np.sqrt(path.shape[1])
     sizes = np.array([channel.size for channel in problem.channels]) / levels
     return float(min(DRIFT_FACTOR * strays, MOST_DRIFT * sizes.max()))

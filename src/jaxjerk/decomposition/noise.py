@@ -5,10 +5,13 @@ import functools
 import numpy as np
 from scipy.special import gammainc, gammaincinv
 
+from jaxjerk.decomposition.faults.trace import quantile
 from jaxjerk.model.roughness import ORDER, roughness
+from jaxjerk.model.samples import Samples, averaged
 from jaxjerk.recording import Floats
 
 KEPT_SHARE = 0.99  # of white noise's differences; larger ones are taken for motion or faults
+QUIET_SHARE = 0.1  # of a recording: so much of it is taken to be at rest, or as near to rest as it gets
 
 
 def noise_level(time: Floats, path: Floats, weight: Floats) -> float:
@@ -28,6 +31,18 @@ def noise_level(time: Floats, path: Floats, weight: Floats) -> float:
     median, cut, mean_below_cut = _chi_squared(int(np.count_nonzero(np.ptp(path, axis=0))))
     variance = squares[len(squares) // 2] / median
     return float(np.sqrt(np.mean(squares[squares <= cut * variance]) / mean_below_cut))
+
+
+def quiet_noise_level(time: Floats, path: Floats, weight: Floats, seconds: float, order: int) -> float:
+    """Return the white noise that would make a path's means over that time as rough as they are where it is quietest.
+
+    A low-pass filter hides noise from `noise_level`, but not from such means.
+    """
+    means, axes = averaged(Samples(time, path, weight=weight), seconds), np.count_nonzero(np.ptp(path, axis=0))
+    if len(means.time) <= 2 * order or not axes:
+        return 0.0
+    squares = quantile(roughness(means.time, means.position, means.weight, order), QUIET_SHARE)
+    return float(np.sqrt(squares / (2 * gammaincinv(axes / 2, QUIET_SHARE))))
 
 
 @functools.cache

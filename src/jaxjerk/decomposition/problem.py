@@ -23,7 +23,7 @@ from jaxjerk.search.goal import price
 LEAST_NOISE = 1.5e-3  # a clean signal is treated as if it had this much
 ROUGH_ERROR = 1.2e-2  # of a fit that is not yet exact: one with seams, or whose turns were taken to commute
 REFERENCE_RATE_HZ = 100
-MISFIT_RIDGE = 12.0  # misfit is smooth, so cancelling submovements can fit it: it needs a stronger ridge
+SMOOTH_RIDGE = 12.0  # an error above the noise is smooth, so cancelling submovements can fit it unless held back more
 
 
 def paths_of(samples: Samples) -> list[Floats]:
@@ -65,7 +65,7 @@ class Problem:
     options: Options
     jitter: float = 0.0  # the deviation of the stamps from the samples' true times
     scales: Floats | None = None  # (channels, 2) size and noise, if they are known from beyond these samples
-    ridge_factor: float = 1.0  # raises the estimated ridge where submovements would cancel each other
+    least_ridge: float = 0.0  # raises the estimated ridge where submovements would cancel each other
     misfit: Misfit | None = None  # set by `decomposition.human`, whose samples are averaged rows
 
     @property
@@ -143,10 +143,10 @@ class Problem:
     def weights(self, level: Floats) -> Weights:
         """Return the objective's weights. The ridge is residual variance over vector variance."""
         options, levels, strength = self.options, {}, 0.0
-        for channel, own in zip(self.channels, level, strict=True):
+        for channel, own, noise in zip(self.channels, level, self.noise, strict=True):
             levels[channel.rotation] = float(own)
-            strength += channel.size**2 / (own**2 + MISFIT_RIDGE * max(own**2 - channel.noise**2, 0))
-        ridge = self.ridge_factor * self._edges[-1] / max(strength, 1)
+            strength += channel.size**2 / (own**2 + SMOOTH_RIDGE * max(own**2 - noise**2, 0))
+        ridge = max(self._edges[-1] / max(strength, 1), self.least_ridge)
         return Weights(
             noise=levels.get(False, 1.0),
             rotation_noise=levels.get(True, 1.0),

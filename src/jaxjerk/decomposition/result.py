@@ -122,11 +122,12 @@ class Fit:
     @property
     def motion(self) -> Literal["human", "exact"]:
         """The residual model that was used."""
-        return "human" if any(segment.weights.misfit for segment in self.segments) else "exact"
+        human = self.options.motion == "human" or any(segment.weights.misfit for segment in self.segments)
+        return "human" if human else "exact"
 
     @property
     def converged(self) -> bool | None:
-        """Whether every segment is at a local minimum of its objective. A result of format version 1 does not say."""
+        """Whether every segment is at a local minimum of its objective. It is None for a stream's or an old result."""
         flags = [segment.converged for segment in self.segments]
         return None if None in flags else all(flags)
 

@@ -2,9 +2,11 @@
 
 import json
 import os
+import reprlib
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +22,16 @@ from jaxjerk.decomposition.tiling import Indices
 from jaxjerk.decomposition.uncertainty import StandardErrors
 from jaxjerk.errors import FileError
 from jaxjerk.files import write_atomically
+from jaxjerk.model.misfit import Misfit
 from jaxjerk.model.objective import Weights
 from jaxjerk.model.profile import MINIMUM_JERK, Profile
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import Floats
 
-FORMAT, VERSION = "jaxjerk-fit", 1
+FORMAT, VERSION = "jaxjerk-fit", 2
 _PLAIN_FIELDS = ("name", "unit", "frame", "source", "fitted_velocity")
+_SOURCE_TYPES = {"file": str, "path": str, "track": str, "read": dict, "channels": list}
+LARGEST_STORED = 1e150  # so that a square is still finite
 _MODEL_FIELDS = ("onset", "duration", "displacement", "rotvec", "start_position", "start_rotation")
 
 
@@ -41,7 +46,8 @@ def as_json(fit: Fit) -> str:
             "end": segment.end,
             "rows": _runs(segment.rows),
             "model": {name: part for name, part in segment.model._asdict().items() if name in _MODEL_FIELDS},
-            "weights": segment.weights._asdict(),
+            "weights": segment.weights._asdict() | {"misfit": (misfit := segment.weights.misfit) and misfit._asdict()},
+            "converged": segment.converged,
             "error_by_count": segment.error_by_count._asdict(),
             "standard_errors": segment.assessment.standard_errors._asdict(),
             "squares": segment.assessment.squares,
@@ -51,7 +57,7 @@ def as_json(fit: Fit) -> str:
     document = {
         "format": FORMAT,
         "version": VERSION,
-        **{name: getattr(fit, name) for name in (*_PLAIN_FIELDS, "rms", "rotation_rms")},
+        **{name: getattr(fit, name) for name in (*_PLAIN_FIELDS, "rms", "rotation_rms", "motion")},
         "options": {name: value for name, value in asdict(fit.options).items() if name != "profile"},
         "profile": fit.profile.values or None,
         "report": asdict(fit.report),
@@ -70,11 +76,10 @@ def load(path: str | os.PathLike[str]) -> Fit:
         raise FileError(f"{path} is damaged, or is not JSON: {error}") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise FileError(f"{path} is not a jaxjerk fit")
-    if document.get("version") != VERSION:
-        version = document.get("version")
-        raise FileError(f"{path} has format version {version!r}, and this jaxjerk reads {VERSION}: upgrade it")
+    if (version := document.get("version")) not in (1, VERSION):
+        raise FileError(f"{path} has format version {version!r}, and this jaxjerk reads up to {VERSION}: upgrade it")
     try:
-        return _fit(document)
+        return _fit(_from_version_1(document) if version == 1 else document)
     except KeyError as error:
         raise FileError(f"{path} is damaged: it lacks {error}") from None
     except (TypeError, ValueError, OverflowError) as error:
@@ -90,6 +95,15 @@ def is_other_json(path: Path) -> bool:
     return not isinstance(document, dict) or document.get("format") != FORMAT
 
 
+def _from_version_1(document: dict[str, Any]) -> dict[str, Any]:
+    """Its fits took all residuals as noise, and did not record whether they converged."""
+    segments = [
+        {**stored, "converged": None, "weights": {**stored["weights"], "bounds": None, "misfit": None}}
+        for stored in document["segments"]
+    ]
+    return {**document, "options": {**document["options"], "motion": "exact"}, "segments": segments}
+
+
 def _fit(document: dict[str, Any]) -> Fit:
     report, options, profile = _report(document["report"]), Options(**document["options"]), MINIMUM_JERK
     if document["profile"] is not None:
@@ -97,20 +111,47 @@ def _fit(document: dict[str, Any]) -> Fit:
     segments = tuple(_segment(stored, report.total, profile) for stored in document["segments"])
     if not segments:
         raise ValueError("it has no segments")
+    model = segments[0].model
+    if len({_channels(segment.model) for segment in segments}) > 1:
+        raise ValueError("its segments have different channels")
+    if any(before.start > after.start for before, after in pairwise(segments)):
+        raise ValueError("its segments are not in order")
     return Fit(
         segments,
-        rms=None if document["rms"] is None else float(document["rms"]),
-        rotation_rms=None if document["rotation_rms"] is None else float(document["rotation_rms"]),
+        rms=None if model.displacement is None else _number(document, "rms"),
+        rotation_rms=None if model.rotvec is None else _number(document, "rotation_rms"),
         report=report,
         options=options if options.skew else replace(options, profile=profile),
-        **{name: document[name] for name in _PLAIN_FIELDS},
+        fitted_velocity=_typed(document, "fitted_velocity", bool),
+        name=_typed(document, "name", str),
+        unit=_typed(document, "unit", str | None),
+        frame=_typed(document, "frame", str | None),
+        source=_source(_typed(document, "source", dict | None), _channels(model)[0]),
     )
 
 
+def _channels(model: Submovements) -> tuple[int, bool]:
+    """Return the dimensions of the position, and whether there is a rotation."""
+    return 0 if model.displacement is None else model.displacement.shape[1], model.rotvec is not None
+
+
+def _source(source: dict[str, Any] | None, dims: int) -> dict[str, Any] | None:
+    """A program may store any source of its own, so only one that names jaxjerk as its maker is checked."""
+    if source is not None and "jaxjerk" in source:
+        json.dumps(source, allow_nan=False)
+        for name in _SOURCE_TYPES.keys() & source.keys():
+            _typed(source, name, _SOURCE_TYPES[name])
+        axes = source.get("axes") or ""
+        if not isinstance(axes, str) or (dims and len(axes) not in (0, dims)) or set(axes) - set("xyz"):
+            raise ValueError(f"axes must be {dims} of the letters x, y and z")
+    return source
+
+
 def _report(stored: dict[str, Any]) -> SampleReport:
-    counts = {name: int(stored[name]) for name in ("total", "skipped", "repeated_stamps", "repeated_frames")}
-    spans = {name: tuple((float(a), float(b)) for a, b in stored[name]) for name in ("frozen", "gaps", "jumps")}
-    return SampleReport(**counts, outliers=tuple(map(float, stored["outliers"])), **spans)  # type: ignore[arg-type]
+    counts = {name: _typed(stored, name, int) for name in ("total", "skipped", "repeated_stamps", "repeated_frames")}
+    spans = {name: _array(stored, name, len(stored[name]), 2).tolist() for name in ("frozen", "gaps", "jumps")}
+    outliers = tuple(_array(stored, "outliers", len(stored["outliers"])).tolist())
+    return SampleReport(**counts, outliers=outliers, **{name: tuple(map(tuple, own)) for name, own in spans.items()})
 
 
 def _segment(stored: dict[str, Any], samples: int, profile: Profile) -> Segment:
@@ -120,18 +161,32 @@ def _segment(stored: dict[str, Any], samples: int, profile: Profile) -> Segment:
     if np.any(model.duration <= 0) or np.any(np.diff(model.onset) < 0):
         raise ValueError("durations must be positive, and onsets in order")
     if parts["displacement"] is not None:
-        dims = len(parts["start_position"])
+        dims = max(len(parts["start_position"]), 1)
         start, vectors = _array(parts, "start_position", dims), _array(parts, "displacement", count, dims)
         model = model._replace(start_position=start, displacement=vectors)
     if parts["rotvec"] is not None or parts["displacement"] is None:
         start, vectors = _array(parts, "start_rotation", 4), _array(parts, "rotvec", count, 3)
         model = model._replace(start_rotation=start, rotvec=vectors)
 
-    scores, counts = stored["error_by_count"], np.array(stored["error_by_count"]["counts"], int)
-    errors = [None if scores[name] is None else _array(scores, name, len(counts)) for name in ErrorByCount._fields[1:]]
-    weights = Weights(*(float(stored["weights"][name]) for name in Weights._fields))
-    span, rows = (float(stored["start"]), float(stored["end"])), _rows(stored["rows"], samples)
-    return Segment(*span, rows, model, weights, ErrorByCount(counts, *errors), _assessed(stored, model))
+    scores, has = stored["error_by_count"], {"rms": model.displacement, "rotation_rms": model.rotvec}
+    counts = _array(scores, "counts", max(len(scores["counts"]), 1))
+    if np.any(counts != np.clip(counts.round(), 0, MOST_SAMPLES)):
+        raise ValueError("counts must be whole numbers")
+    errors = [None if vectors is None else _array(scores, name, len(counts)) for name, vectors in has.items()]
+    span, rows = (_number(stored, "start"), _number(stored, "end")), _rows(stored["rows"], samples)
+    if span[0] > span[1]:
+        raise ValueError("a segment ends before it starts")
+    scored, converged = ErrorByCount(counts.astype(int), *errors), _typed(stored, "converged", bool | None)
+    return Segment(*span, rows, model, _weights(stored["weights"]), scored, _assessed(stored, model), converged)
+
+
+def _weights(stored: dict[str, Any]) -> Weights:
+    weights = Weights(*(_number(stored, name) for name in Weights._fields if name not in ("bounds", "misfit")))
+    if stored["bounds"] is not None:
+        weights = weights._replace(bounds=tuple(_array(stored, "bounds", 3).tolist()))
+    if stored["misfit"] is not None:
+        weights = weights._replace(misfit=Misfit(*(_number(stored["misfit"], name) for name in Misfit._fields)))
+    return weights
 
 
 def _assessed(stored: dict[str, Any], model: Submovements) -> Callable[[], Assessment]:
@@ -141,7 +196,7 @@ def _assessed(stored: dict[str, Any], model: Submovements) -> Callable[[], Asses
         if getattr(model, vector) is not None:
             shapes |= {vector: getattr(model, vector).shape, size: (count,)}
     arrays = {name: _array(errors, name, *shape) for name, shape in shapes.items()}
-    squares = {name: _array(stored["squares"], name, 2) for name in stored["squares"]}
+    squares = {name: _array(stored["squares"], name, 2) for name in _typed(stored, "squares", dict)}
     return partial(Assessment, StandardErrors(**arrays), squares)
 
 
@@ -158,8 +213,19 @@ def _rows(runs: list[list[int]], samples: int) -> Indices:
     return np.concatenate([np.arange(first, last + 1) for first, last in edges])
 
 
+def _typed(stored: dict[str, Any], name: str, kind: Any) -> Any:
+    if not isinstance(stored[name], kind):
+        raise ValueError(f"{name} cannot be {reprlib.repr(stored[name])}")
+    return stored[name]
+
+
+def _number(stored: dict[str, Any], name: str) -> float:
+    return float(_array(stored, name))
+
+
 def _array(stored: dict[str, Any], name: str, *shape: int) -> Floats:
-    values = np.array(stored[name], float)
-    if (values.shape != shape and (values.size or shape[0])) or not np.isfinite(values).all():
-        raise ValueError(f"{name} must be numbers of shape {shape}")
-    return values.reshape(shape)
+    values = np.array(stored[name])
+    fits = values.shape == shape or (values.shape == (0,) and shape[:1] == (0,))
+    if not fits or values.dtype.kind not in "if" or not np.all(abs(values) <= LARGEST_STORED):
+        raise ValueError(f"{name} must be {f'numbers of shape {shape}' if shape else 'a number'}")
+    return values.astype(float).reshape(shape)

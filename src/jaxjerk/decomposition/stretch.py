@@ -10,7 +10,7 @@ from jaxjerk.decomposition.chain import Chain, at_rest, relinked, shifted, vecto
 from jaxjerk.decomposition.checks import most_count
 from jaxjerk.decomposition.equations import residuals_of
 from jaxjerk.decomposition.evidence import cost_of_means, is_evidently_exact, trial_stretches
-from jaxjerk.decomposition.human import as_human
+from jaxjerk.decomposition.human import as_human, human_weights
 from jaxjerk.decomposition.layout import first_layout
 from jaxjerk.decomposition.passes import Solution, fit_to_noise
 from jaxjerk.decomposition.polish import FINE, polish
@@ -21,7 +21,8 @@ from jaxjerk.decomposition.travel import cancels, idle
 from jaxjerk.recording import Floats
 
 Fitter = Callable[[Problem], Task[Solution]]
-RIDGE_FACTORS = 10.0 ** np.arange(1, 6)  # tried in turn, while submovements cancel each other
+RIDGE_GROWTH, RIDGE_TRIES = 10.0, 5  # while submovements cancel each other
+TELLING_RIDGE = 0.01  # in samples; under independent noise, a weaker ridge changes nothing
 
 
 def fit_stretches(problems: list[Problem]) -> Task[list[Solution]]:
@@ -49,10 +50,11 @@ def _if_evidently_exact(problem: Problem) -> Task[Solution | None]:
 def _without_cancelling(fit: Fitter, problem: Problem) -> Task[Solution]:
     """Fit again under a stronger ridge, for as long as submovements cancel. A ridge that was stated is kept."""
     solution = yield from fit(problem)
-    for factor in RIDGE_FACTORS if problem.options.ridge is None else ():
+    for _ in range(RIDGE_TRIES if problem.options.ridge is None else 0):
         if not cancels(problem, solution.chain):
             break
-        solution = yield from fit(problem.changed(ridge_factor=factor))
+        ridge = max(RIDGE_GROWTH * solution.weights.ridge, 0 if solution.weights.misfit else TELLING_RIDGE)
+        solution = yield from fit(problem.changed(least_ridge=ridge))
     return solution
 
 
@@ -63,7 +65,7 @@ def _fit_exact(problem: Problem) -> Task[Solution]:
 
 
 def _fit_human(problem: Problem) -> Task[Solution]:
-    human = as_human(problem)
+    human = as_human(problem, human_weights(problem))
 
     def at_price(factor: float) -> Task[Solution]:
         """Return the fit of the averaged rows, with the residuals of the samples."""

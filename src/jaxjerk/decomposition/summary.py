@@ -20,6 +20,16 @@ def headline(fit: "Fit") -> str:
     return f"{counted(count, 'submovement')} in {seconds:.4g} s; RMS error {' and '.join(errors)}{verdict}"
 
 
+def advice(fit: "Fit") -> str:
+    """Return one line on what is doubtful in the fit, and what to try, or nothing."""
+    (shortest, longest), remarks = fit.options.duration, []
+    if shortest < longest and (count := np.count_nonzero(fit.duration < 1.001 * shortest)):
+        remarks.append(f"{count} at the shortest duration of {shortest:g} s: lower `duration` if they are quicker")
+    if fit.converged is False:
+        remarks.append("not converged: `refine` can take it further")
+    return "; ".join(remarks)
+
+
 def caveats(fit: "Fit") -> str:
     """Return one line on the samples that were not as they should be, or nothing."""
     counts = {
@@ -36,7 +46,7 @@ def caveats(fit: "Fit") -> str:
 
 
 def summary(fit: "Fit") -> str:
-    """Return the headline, the caveats, and a table of the first and last submovements."""
+    """Return the headline, the caveats, the advice, and a table of the first and last submovements."""
     columns = {"onset": [f"{value:.3f}" for value in fit.onset], "duration": [f"{t:.3f}" for t in fit.duration]}
     if fit.displacement is not None:
         columns["amplitude"] = [f"{length:.4g}" for length in np.linalg.norm(fit.displacement, axis=1)]
@@ -48,7 +58,7 @@ def summary(fit: "Fit") -> str:
     rows = [tuple(columns), *rows] if rows else []
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     table = ["  ".join(map(str.rjust, row, widths)) for row in rows]
-    return "\n".join(filter(None, [f"{fit.name}: " * bool(fit.name) + headline(fit), caveats(fit), *table]))
+    return "\n".join(filter(None, [f"{fit.name}: " * bool(fit.name) + headline(fit), caveats(fit), advice(fit), *table]))
 
 
 def counted(count: int, noun: str) -> str:

@@ -18,14 +18,20 @@ def cancels(problem: Problem, chain: Chain) -> bool:
     if len(chain.model.onset) < 2:
         return False
     exact = np.all(problem.rms(chain.residuals) ** 2 < NEAR_NOISE * problem.dims * problem.noise**2)
-    most = MOST_TRAVEL * (AT_THE_NOISE if exact else 1)
-    parts = (np.split(part, problem.dims[:-1], axis=1) for part in (_seen(problem, chain.model), chain.residuals))
-    for channel, seen, residuals in zip(problem.channels, *parts, strict=True):
-        fitted, waits = channel.path + residuals, np.diff(problem.time)[:, None]
-        steps = np.diff(fitted, axis=0) if problem.samples.velocity is None else fitted[1:] * waits
-        if lengths(seen).sum() > most * lengths(steps).sum() + len(seen) * channel.noise:
+    # Only noise-level residuals vouch for the part of a submovement that lies outside the recording.
+    most, moves = (AT_THE_NOISE, _seen(problem, chain.model)) if exact else (1, vectors(chain.model))
+    parts = (np.split(part, problem.dims[:-1], axis=1) for part in (moves, chain.residuals))
+    for channel, own, residuals in zip(problem.channels, *parts, strict=True):
+        path = min(_length(problem, channel.path), _length(problem, channel.path + residuals))
+        idle_size = channel.noise * (len(problem.channels) > 1)  # in a pose, one channel may be along for the ride
+        if lengths(own).sum() > most * MOST_TRAVEL * path + len(own) * idle_size:
             return True
     return False
+
+
+def _length(problem: Problem, path: Floats) -> float:
+    steps = np.diff(path, axis=0) if problem.samples.velocity is None else path[1:] * np.diff(problem.time)[:, None]
+    return float(lengths(steps).sum())
 
 
 def idle(problem: Problem, model: Submovements) -> Mask:

@@ -37,6 +37,7 @@ class Scenario:
     skew: float = 0.0  # of the profile
     fewest: int = 1
     cut: float = 0.0  # the share of the first and of the last submovement that the recording misses
+    lifelike: bool = False  # whether the submovements are skewed, bent and noisy, as a person's are
 
     @property
     def samples(self) -> int:
@@ -61,8 +62,9 @@ class Scenario:
         values["dims"] = whole("dims", self.dims, 0, MOST_DIMENSIONS)
         values["fewest"] = whole("fewest", self.fewest, 1, MOST_COUNT)
         values["most"] = None if self.most is None else whole("most", self.most, 1, MOST_COUNT)
-        if not isinstance(self.rotation, bool):
-            raise OptionError(f"rotation must be True or False, not {self.rotation!r}")
+        for name in ("rotation", "lifelike"):
+            if not isinstance(values[name], bool):
+                raise OptionError(f"{name} must be True or False, not {values[name]!r}")
         self._check_together()
 
     def _check_together(self) -> None:

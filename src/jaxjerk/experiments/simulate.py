@@ -9,14 +9,17 @@ from scipy.sparse.csgraph import maximum_bipartite_matching
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
+from jaxjerk.decomposition.result import Fit
 from jaxjerk.decomposition.rotations import via_poses
 from jaxjerk.decomposition.tiling import Indices
+from jaxjerk.experiments.lifelike import strayed
 from jaxjerk.experiments.scenario import Scenario
 from jaxjerk.model.profile import Profile
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import Floats, Recording
 
 WITHIN = 0.05  # seconds
+VECTOR_WITHIN = 0.35  # as a share of the true vector's length
 
 
 class Trial(NamedTuple):
@@ -31,12 +34,16 @@ def simulate(scenario: Scenario, rng: np.random.Generator) -> Trial:
     count, kept = len(truth.onset), _kept(time, truth, scenario.cut)
     if scenario.dims:
         truth = truth._replace(displacement=_vectors(rng, count, scenario.dims, scenario.distance))
-        position = (rng.normal(0, scenario.noise, (len(time), scenario.dims)) + true_position(time, truth))[kept]
+        position = rng.normal(0, scenario.noise, (len(time), scenario.dims)) + true_position(time, truth)
+        position = (position + strayed(time, truth, truth.displacement, rng) if scenario.lifelike else position)[kept]
     if scenario.rotation:
         start = Rotation.random(rng=rng).as_quat(scalar_first=True)
         truth = truth._replace(rotvec=_vectors(rng, count, 3, scenario.angle), start_rotation=start)
         noise = Rotation.from_rotvec(rng.normal(0, scenario.rotation_noise, (len(time), 3)))
-        rotation = (_product(time, truth) * noise).as_quat(scalar_first=True)[kept]
+        turned = _product(time, truth) * noise
+        if scenario.lifelike:
+            turned = Rotation.from_rotvec(strayed(time, truth, truth.rotvec, rng)) * turned
+        rotation = turned.as_quat(scalar_first=True)[kept]
     return Trial(Recording(time[kept], position=position, rotation=rotation, unit="m"), truth)
 
 
@@ -56,7 +63,31 @@ def spans(onset: Floats, duration: Floats) -> Floats:
 def partners(found: Floats, true: Floats, within: float = WITHIN) -> Indices:
     """Pair (onset, end) rows one to one. Return the index of each found one's true one, or -1."""
     near = KDTree(found).sparse_distance_matrix(KDTree(true), within, p=np.inf, output_type="ndarray")
-    links = csr_array((np.ones(len(near)), (near["i"], near["j"])), shape=(len(found), len(true)))
+    return _paired(near, len(found), len(true))
+
+
+def peaks(model: Submovements | Fit) -> tuple[Floats, Floats]:
+    """Return each submovement's time of peak speed, and its displacement or else its rotation vector."""
+    vectors = model.rotvec if model.displacement is None else model.displacement
+    return model.onset + model.profile.peak[0] * model.duration, np.asarray(vectors)
+
+
+def partners_by_peak(found: tuple[Floats, Floats], true: tuple[Floats, Floats]) -> Indices:
+    """Pair `peaks` as `partners` pairs spans. Bells of different shapes have no onset in common, but a peak."""
+    near = KDTree(found[0][:, None]).sparse_distance_matrix(KDTree(true[0][:, None]), WITHIN, output_type="ndarray")
+    own, wanted = found[1][near["i"]], true[1][near["j"]]
+    alike = np.linalg.norm(own - wanted, axis=1) < VECTOR_WITHIN * np.linalg.norm(wanted, axis=1)
+    return _paired(near[alike], len(found[0]), len(true[0]))
+
+
+def f1_by_peak(found: Sequence[tuple[Floats, Floats]], true: Sequence[tuple[Floats, Floats]]) -> float:
+    """Return F1 over the `peaks` of many recordings."""
+    hits = sum(np.count_nonzero(partners_by_peak(*pair) >= 0) for pair in zip(found, true, strict=True))
+    return float(2 * hits / sum(len(times) for times, _ in [*found, *true]))
+
+
+def _paired(near: np.ndarray, found: int, true: int) -> Indices:
+    links = csr_array((np.ones(len(near)), (near["i"], near["j"])), shape=(found, true))
     return maximum_bipartite_matching(links, perm_type="column")
 
 

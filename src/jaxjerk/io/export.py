@@ -29,7 +29,11 @@ def submovements_table(fits: Sequence[Fit]) -> list[Row]:
 
 
 def measures_table(fits: Sequence[Fit]) -> list[Row]:
-    return [{**_labels(fit), **fit.measures()._asdict(), "unit": fit.unit} for fit in fits]
+    return [{**_labels(fit), **fit.measures()._asdict(), "unit": fit.unit, **status(fit)} for fit in fits]
+
+
+def status(fit: Fit) -> Row:
+    return {"motion": fit.motion, "converged": fit.converged}
 
 
 def submovement_rows(fit: Fit) -> Iterator[Row]:

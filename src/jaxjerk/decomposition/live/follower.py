@@ -4,31 +4,36 @@ Final submovements are taken out of the samples, so the pending ones start from 
 left of that start goes into the first of them to become final, so errors do not add up.
 """
 
+from dataclasses import replace
+
 import jax
 import numpy as np
 
 from jaxjerk.decomposition import rotations
 from jaxjerk.decomposition.batching import Task, run
 from jaxjerk.decomposition.chain import Chain, at_rest, sliced, spaced, through_vias, vectors, vias
-from jaxjerk.decomposition.equations import linearised
+from jaxjerk.decomposition.equations import residuals_of
+from jaxjerk.decomposition.evidence import is_evidently_exact
+from jaxjerk.decomposition.human import as_human, human_weights
 from jaxjerk.decomposition.layout import one_window
+from jaxjerk.decomposition.live.belief import Belief
 from jaxjerk.decomposition.live.ledger import Ledger
 from jaxjerk.decomposition.options import Options
 from jaxjerk.decomposition.polish import ORDER_SPACING, ROUGH, polish
 from jaxjerk.decomposition.problem import Problem
 from jaxjerk.decomposition.uncertainty import standard_errors
-from jaxjerk.decomposition.windows import search_windows, spliced
-from jaxjerk.model.objective import PLAIN, Samples
+from jaxjerk.decomposition.windows import Pass, search_windows, spliced
+from jaxjerk.model.objective import Samples
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import Floats
 
 
 class Follower:
-    def __init__(self, first: Samples, options: Options) -> None:
+    def __init__(self, first: Samples, options: Options, belief: Belief) -> None:
         self.options, self.ledger = options, Ledger(float(first.time[0]), _resting(first, options))
         self._pending = self._rest = _resting(self.ledger.less_final(first), options)  # on the ledger's clock
         self._latest: tuple[Problem, Chain] | None = None
-        self._level: Floats | None = None
+        self._belief, self._evidently_exact = belief, False
         self._searched_until = -np.inf
 
     def window_start(self, wanted: float) -> float:
@@ -44,7 +49,9 @@ class Follower:
         origin, earliest = samples.time[0], 0.0 if ledger.count or ledger.samples else -np.inf
         problem = Problem(samples._replace(time=samples.time - origin), self.options, jitter, scales)
         start = self._pending._replace(onset=np.maximum(self._pending.onset - origin, earliest))
-        chain = run(self._refitted(problem, start, earliest))
+        recorded = replace(problem, samples=window._replace(time=problem.time))
+        problem, chain = run(self._refitted(problem, recorded, start, earliest))
+        ledger.weights = problem.weights(problem.noise)
         self._pending = chain.model._replace(onset=chain.model.onset + origin)
         self._latest, self._searched_until = (problem, chain), window.time[-1]
         if np.isinf(earliest):  # nothing rests on the segment's start pose yet
@@ -58,6 +65,7 @@ class Follower:
         if not len(ended) or self._latest is None:
             return []
         model, errors = sliced(self._following(), 0, ended[-1] + 1), standard_errors(*self._latest)
+        self._belief.count(self._evidently_exact)
         self.ledger.add(model, jax.tree.map(lambda part: part[-len(pending.onset) :], errors))
         self._pending = _from(self._rest, sliced(pending, len(model.onset), len(pending.onset)))
         return [model._replace(onset=start + model.onset)]
@@ -79,14 +87,23 @@ class Follower:
         model = through_vias(model, np.column_stack([onset, model.duration, vectors(model)]), points)
         return _after(self.ledger.recent, model)
 
-    def _refitted(self, problem: Problem, model: Submovements, earliest: float) -> Task[Chain]:
-        level = problem.noise if self._level is None else np.clip(self._level, problem.noise, problem.misfit)
-        chain = (yield from linearised(problem, model, PLAIN)).chain
-        layout = one_window(problem, earliest)
-        found = yield from search_windows(problem, chain, layout, level, misfit_factor(problem, level))
-        chain = yield from polish(problem, spliced(model, found), level, ROUGH)
-        self._level, self.ledger.weights = raised_level(problem, chain), problem.weights(level)
-        return chain
+    def _refitted(
+        self, problem: Problem, recorded: Problem, model: Submovements, earliest: float
+    ) -> Task[tuple[Problem, Chain]]:
+        """Return the fit under the residual model that the stream believes in, with the problem as it poses it."""
+        if self._belief.may_be_exact:
+            chain, found = yield from _searched(problem, model, earliest)
+            self._evidently_exact = is_evidently_exact(problem, chain, found)
+            if self._evidently_exact or self._belief.is_exact:
+                return problem, chain
+        problem = as_human(problem, human_weights(recorded), recorded.samples)
+        return problem, (yield from _searched(problem, model, earliest))[0]
+
+
+def _searched(problem: Problem, model: Submovements, earliest: float) -> Task[tuple[Chain, Pass]]:
+    chain = Chain(model, (yield from residuals_of(problem, model)))
+    found = yield from search_windows(problem, chain, one_window(problem, earliest), problem.noise)
+    return (yield from polish(problem, spliced(model, found), problem.noise, ROUGH)), found
 
 
 def _resting(samples: Samples, options: Options) -> Submovements:

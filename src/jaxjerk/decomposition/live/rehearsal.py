@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from jaxjerk.decomposition.batching import run
+from jaxjerk.decomposition.batching import run, together
 from jaxjerk.decomposition.chain import at_rest, relinked
 from jaxjerk.decomposition.equations import linearised
+from jaxjerk.decomposition.human import as_human, human_weights
 from jaxjerk.decomposition.layout import one_window
 from jaxjerk.decomposition.options import Options
 from jaxjerk.decomposition.problem import Problem
@@ -21,8 +22,9 @@ def rehearse(options: Options, dims: int, rotation: bool) -> Submovements:
     samples = Samples(time, position if dims else None, turns if rotation else None, None, np.ones(TILE_SAMPLES))
     problem = Problem(samples, options, scales=np.ones((2, 2)))
     rest, layout = at_rest(problem), one_window(problem, 0.0)
-    run(search_windows(problem, rest, layout, problem.noise, 1.0))
+    run(search_windows(problem, rest, layout, problem.noise))
+    posed = [problem] * (options.motion != "human") + [as_human(problem, human_weights(problem))] * (options.motion != "exact")
     for count in {FEWEST_SLOTS, min(2 * FEWEST_SLOTS, layout.shape.slots), layout.shape.slots}:
         crowd = relinked(rest.model, np.zeros(count), np.ones(count), np.zeros((count, dims + 3 * rotation)))
-        run(linearised(problem, crowd, PLAIN))
+        run(together(linearised(one, crowd, PLAIN) for one in posed))
     return rest.model

@@ -4,6 +4,7 @@ import numpy as np
 
 from jaxjerk.decomposition.cleaning import stamp_jitter
 from jaxjerk.decomposition.layout import FEWEST_SAMPLES
+from jaxjerk.decomposition.live.belief import Belief
 from jaxjerk.decomposition.live.feed import KEPT, REPEATED, Feed
 from jaxjerk.decomposition.live.follower import Follower
 from jaxjerk.decomposition.live.ledger import Ledger
@@ -19,6 +20,7 @@ class Segments:
         self.follower: Follower | None = None
         self.finished: list[Ledger] = []
         self._feed, self._scales, self._delay = feed, Scales(feed.options, channels), delay
+        self._belief = Belief(feed.options.motion)
         self._opened = self._scored = 0  # the indices of the follower's first sample, and of the first not scored
 
     def follow(self, last: bool = False) -> list[Released]:
@@ -32,7 +34,8 @@ class Segments:
             if self.follower is None:
                 if not len(rows):
                     break
-                self.follower, self._opened = Follower(feed.samples(rows[:1]), feed.options), feed.index[rows[0]]
+                self.follower = Follower(feed.samples(rows[:1]), feed.options, self._belief)
+                self._opened = feed.index[rows[0]]
             later = rows[feed.opens[rows] & (feed.index[rows] > self._opened)]
             ends = last or bool(np.any(later < feed.settled))
             final += self._advance(self.follower, rows[rows < later[0]] if len(later) else rows, ends)

@@ -1,7 +1,6 @@
 """The figure of a summary: the first key runs along the axis, the second has colours, and the others make rows."""
 
 import io
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from textwrap import fill
@@ -15,6 +14,7 @@ from matplotlib.figure import Figure
 from jaxjerk.experiments.sweep.columns import MEASURES, SCORES
 from jaxjerk.files import write_atomically
 from jaxjerk.io.export import Row
+from jaxjerk.report.fonts import make_legible
 
 MOST_ROWS, MOST_NAMES, MOST_TICKS, LONGEST_NAME = 8, 60, 8, 48
 PANEL_WIDTH, PANEL_HEIGHT, NAME_HEIGHT = 3.5, 2.9, 0.25  # inches
@@ -24,9 +24,10 @@ MARKERS = "osD^vPX"
 
 def save_summary(path: Path, rows: list[Row], keys: Sequence[str], shown: Sequence[str], title: str) -> None:
     picture = io.BytesIO()
-    with warnings.catch_warnings(), rc_context({"text.parse_math": False, "font.size": 9}):
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # a name in any script is fine
-        summary_figure(rows, keys, shown, title).savefig(picture, format="png", dpi=110, bbox_inches="tight")
+    with rc_context({"text.parse_math": False, "font.size": 9}):
+        figure = summary_figure(rows, keys, shown, title)
+        make_legible(figure)
+        figure.savefig(picture, format="png", dpi=110, bbox_inches="tight")
     write_atomically(path, picture.getvalue())
 
 

@@ -11,13 +11,13 @@ from typing import Any
 from jaxjerk.decomposition.result import Fit
 from jaxjerk.experiments.provenance import environment
 from jaxjerk.files import write_atomically
-from jaxjerk.io.export import Row
+from jaxjerk.io.export import Row, status
 
 FORMAT, VERSION = "jaxjerk-results", 1
 
 
 def recording_row(fit: Fit) -> Row:
-    return fit.measures()._asdict() | {"met_tolerance": fit.met_tolerance}
+    return fit.measures()._asdict() | {"met_tolerance": fit.met_tolerance} | status(fit)
 
 
 @dataclass

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from jaxjerk.decomposition.result import Fit
-from jaxjerk.experiments.simulate import Trial, partners, spans, true_position
+from jaxjerk.experiments.simulate import Trial, partners, partners_by_peak, peaks, spans, true_position
 from jaxjerk.experiments.sweep.columns import MEASURES
 from jaxjerk.experiments.sweep.results import Results, recording_row
 from jaxjerk.io.export import Row, submovement_rows
@@ -15,10 +15,13 @@ INTERVAL = 1.96  # standard errors on each side, for 95%
 SUMMED = ("submovements", "ambiguous")
 
 
-def compared(fit: Fit, trial: Trial) -> Results:
+def compared(fit: Fit, trial: Trial, lifelike: bool = False) -> Results:
     """Return the fit's rows, with the truth of each hit. Onsets and ends outside the recording count as its ends."""
     truth, ends, found = trial.truth, trial.recording.time[[0, -1]], spans(fit.onset, fit.duration)
-    pairing = partners(np.clip(found, *ends), np.clip(spans(truth.onset, truth.duration), *ends))
+    if lifelike:
+        pairing = partners_by_peak(peaks(fit), peaks(truth))
+    else:
+        pairing = partners(np.clip(found, *ends), np.clip(spans(truth.onset, truth.duration), *ends))
     rows = list(submovement_rows(fit))
     vectors = {"amplitude": ("displacement", fit.displacement), "angle": ("rotvec", fit.rotvec)}
     for hit in np.flatnonzero(pairing >= 0):
@@ -37,12 +40,14 @@ def compared(fit: Fit, trial: Trial) -> Results:
 
 
 def measures(results: Results) -> Row:
-    """Return the counts of all recordings, the medians of their measures, and the share that met a tolerance."""
+    """Return the counts of all recordings, the medians of their measures, and the shares of them that pass a test."""
     summary: Row = {"recordings": len(results.recordings), "failed": len(results.errors)}
     for name in MEASURES:
         values = _column(results.recordings, name)
         summary[name] = int(values.sum()) if name in SUMMED else _average(values)
-    return summary | {"met_tolerance": _average(_column(results.recordings, "met_tolerance"), np.mean)}
+    for name in ("met_tolerance", "converged"):
+        summary[name] = _average(_column(results.recordings, name), np.mean)
+    return summary | {"exact": _average([row["motion"] == "exact" for row in results.recordings], np.mean)}
 
 
 def scores(results: Results) -> Row:

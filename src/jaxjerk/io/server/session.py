@@ -121,7 +121,7 @@ def _options(request: Request) -> dict[str, Any]:
 
 def _of_fit(fit: Fit, whole: bool | None) -> Answer:
     """The whole result has standard errors, which cost milliseconds, so it is sent only when asked for."""
-    errors = {name: getattr(fit, name) for name in ("rms", "rotation_rms", "met_tolerance")}
+    errors = {name: getattr(fit, name) for name in ("rms", "rotation_rms", "met_tolerance", "motion", "converged")}
     answer = _finite({"track": track_of(in_three_dimensions(Motion.of(fit))), **errors})
     return answer | {"result": as_json(fit) if whole else None}
 

@@ -1,0 +1,54 @@
+"""The ways in which a simulated person strays from exact submovements."""
+
+import numpy as np
+from scipy.signal import lfilter
+from scipy.special import betainc
+
+from jaxjerk.model.submovements import Submovements
+from jaxjerk.recording import Floats
+
+SKEW = (-0.25, 0.6)  # as in `Profile.beta`: most people's speed peaks a little early
+SHARPNESS = (3.0, 7.0)  # the sum of a bell's two exponents, which is 4 for minimum jerk
+BEND = 0.05  # the deviation of a path's greatest distance from its chord, over the chord's length
+MOTOR_NOISE, MOTOR_NOISE_SECONDS = 0.03, 0.03  # on each axis of the velocity, over the speed; and how long it lasts
+SWAY, SWAY_SECONDS = 0.004, 1.0  # the deviation of slow sway, over the typical size; and how long it lasts
+TREMOR, TREMOR_HZ = 0.001, (7.0, 12.0)  # the amplitude of physiological tremor, over the typical size
+
+
+def strayed(time: Floats, truth: Submovements, vectors: Floats, rng: np.random.Generator) -> Floats:
+    """Return what a person adds to the exact path of these displacements or rotation vectors, at even times.
+
+    Each submovement keeps its vector, its time of peak speed and the spread of its bell, but not its shape.
+    """
+    steps = np.zeros((len(time), vectors.shape[1]))
+    exact_steps = np.zeros_like(steps)
+    for onset, duration, vector in zip(truth.onset, truth.duration, vectors, strict=True):
+        span = slice(*np.searchsorted(time, [onset - duration, onset + 2 * duration]))
+        own = _own_progress(time[span], onset + truth.profile.peak[0] * duration, duration, rng)
+        aside = rng.normal(size=len(vector))
+        aside -= vector * (aside @ vector) / (vector @ vector)
+        aside *= BEND * np.linalg.norm(vector) / np.sqrt(max(len(vector) - 1, 1))
+        steps[span][1:] += np.diff(np.outer(own, vector) + np.outer(np.sin(np.pi * own), aside), axis=0)
+        exact_steps[span][1:] += np.diff(truth.profile.on_host(time[span], onset, duration), axis=0) * vector
+
+    speed = np.linalg.norm(steps, axis=1, keepdims=True)
+    steps += MOTOR_NOISE * speed * _wandering(time, steps.shape, MOTOR_NOISE_SECONDS, rng)
+    phase = 2 * np.pi * (rng.uniform(*TREMOR_HZ) * time[:, None] + rng.uniform(size=steps.shape[1]))
+    size = np.median(np.linalg.norm(vectors, axis=1)) if len(vectors) else 0.0
+    unrest = SWAY * _wandering(time, steps.shape, SWAY_SECONDS, rng) + TREMOR * np.sin(phase)
+    return np.cumsum(steps - exact_steps, axis=0) + size * unrest
+
+
+def _own_progress(time: Floats, peak_time: float, duration: float, rng: np.random.Generator) -> Floats:
+    """Return progress under a beta density that has the variance of a minimum-jerk bell of that duration."""
+    peak, sharpness = 0.5 - rng.uniform(*SKEW) / 4, rng.uniform(*SHARPNESS)
+    rise, fall = 1 + peak * sharpness, 1 + (1 - peak) * sharpness
+    length = duration * (rise + fall) * np.sqrt((rise + fall + 1) / (28 * rise * fall))
+    return betainc(rise, fall, np.clip(peak + (time - peak_time) / length, 0, 1))
+
+
+def _wandering(time: Floats, shape: tuple[int, ...], seconds: float, rng: np.random.Generator) -> Floats:
+    """Return noise of unit variance whose correlation falls by e in that time: an Ornstein–Uhlenbeck process."""
+    kept, shocks = np.exp(-(time[1] - time[0]) / seconds), rng.normal(size=shape)
+    shocks[1:] *= np.sqrt(1 - kept**2)
+    return lfilter([1], [1, -kept], shocks, axis=0)
