@@ -28,6 +28,7 @@ class System(NamedTuple):
     costs: Floats  # (tiles,)
     downhill: Floats  # (unknowns,)
     band: Floats  # (unknowns, width)
+    second_order: Floats  # (k, 2, unknowns in a row)
 
 
 def residuals_of(problem: Problem, model: Submovements) -> Task[Floats]:
@@ -53,6 +54,7 @@ def linearised(problem: Problem, model: Submovements, weights: Weights) -> Task[
 
     width, unknowns = (used.max() + 1) * stride, (len(model.onset) + 1) * stride
     downhill, band = np.zeros(unknowns), np.zeros((unknowns, width))
+    second_order = np.zeros((len(model.onset), 2, stride))
     costs, residuals = np.empty(len(rows)), np.empty((*rows.shape, stride - 2))
     for start in range(0, len(rows), TILES_AT_ONCE):
         span, tiles = slice(start, start + TILES_AT_ONCE), (models, samples, by_tile, owned)
@@ -66,6 +68,7 @@ def linearised(problem: Problem, model: Submovements, weights: Weights) -> Task[
         for tile, (offset, size) in enumerate(zip(first[span] * stride, (used[span] + 1) * stride, strict=True)):
             downhill[offset : offset + size] += parts.downhill[tile, :size]
             band[offset : offset + size, :size] += parts.band[tile, :size, :size]
+            second_order[offset // stride :][: size // stride - 1] += parts.second_order[tile, : size // stride - 1]
     residuals = residuals[:, overlap:].reshape(-1, stride - 2)[: len(time)]
     residuals *= np.repeat(problem.level_of(weights), problem.dims)
-    return System(Chain(model, residuals), time[rows[:, overlap]], costs, downhill, band)
+    return System(Chain(model, residuals), time[rows[:, overlap]], costs, downhill, band, second_order)

@@ -27,7 +27,7 @@ def human_weights(problem: Problem) -> Weights:
     misfit = _scaled_misfit(problem)
     levels = _levels(problem, misfit.row)
     misfit = misfit._replace(rest_drift=_rest_drift(problem, levels))
-    return problem.changed(noise=levels).weights(levels)._replace(misfit=misfit)
+    return problem.changed(noise=levels, misfit=misfit).weights(levels)
 
 
 def as_human(problem: Problem, weights: Weights, recorded: Samples | None = None) -> Problem:

@@ -31,6 +31,7 @@ from jaxjerk.recording import Floats
 FORMAT, VERSION = "jaxjerk-fit", 2
 _PLAIN_FIELDS = ("name", "unit", "frame", "source", "fitted_velocity")
 _SOURCE_TYPES = {"file": str, "path": str, "track": str, "read": dict, "channels": list}
+_SINCE_VERSION_2 = {"refractory": 0.0, "bounds": None, "misfit": None}
 LARGEST_STORED = 1e150  # so that a square is still finite
 _MODEL_FIELDS = ("onset", "duration", "displacement", "rotvec", "start_position", "start_rotation")
 
@@ -98,7 +99,7 @@ def is_other_json(path: Path) -> bool:
 def _from_version_1(document: dict[str, Any]) -> dict[str, Any]:
     """Its fits took all residuals as noise, and did not record whether they converged."""
     segments = [
-        {**stored, "converged": None, "weights": {**stored["weights"], "bounds": None, "misfit": None}}
+        {**stored, "converged": None, "weights": {**stored["weights"], **_SINCE_VERSION_2}}
         for stored in document["segments"]
     ]
     return {**document, "options": {**document["options"], "motion": "exact"}, "segments": segments}

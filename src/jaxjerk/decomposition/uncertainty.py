@@ -37,7 +37,7 @@ def standard_errors(problem: Problem, chain: Chain) -> StandardErrors:
     if len(model.onset):
         level, inflation = (problem.noise, np.ones(len(model.onset))) if problem.misfit else smooth_noise(problem, chain)
         levels = {channel.rotation: float(value) for channel, value in zip(problem.channels, level, strict=True)}
-        *_, downhill, band = run(linearised(problem, model, Weights(levels.get(False, 1.0), levels.get(True, 1.0))))
+        *_, downhill, band, _ = run(linearised(problem, model, Weights(levels.get(False, 1.0), levels.get(True, 1.0))))
         sizes = np.maximum([channel.size for channel in problem.channels], level)
         vague = UNKNOWN * np.concatenate([[problem.options.duration[1]] * 2, np.repeat(sizes, problem.dims)])
         band[:, 0] = band[:, 0] * (1 + 1e-12) + np.tile(vague**-2, len(model.onset) + 1)

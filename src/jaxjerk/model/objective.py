@@ -28,6 +28,7 @@ class Weights(NamedTuple):
     margin: Any = 0.0  # seconds past the samples before the time-range term acts
     duration_prior: Any = 0.0
     typical_duration: Any = 0.3  # seconds
+    refractory: Any = 0.0  # against a submovement that starts just after another
     bounds: Any = None  # the shortest and the longest duration, and the least time between onsets; None for no bounds
     misfit: Misfit | None = None  # the residual model of human motion; None takes errors as independent
 
@@ -67,6 +68,9 @@ def objective_terms(model: Submovements, samples: Samples, weights: Weights = PL
     rows = penalties(model, samples.time[first], samples.time[last], weights)
     ends = weights.endpoint * kept.any() * (squared[first] + squared[last])
     time_range, ridge, durations = (weight * jnp.sum(part**2) for weight, part in rows)
+    order = jnp.argsort(model.masked(model.onset, jnp.inf))
+    soon = too_soon(model.masked(model.onset)[order], model.masked(model.duration, 1.0)[order])
+    durations += weights.refractory * jnp.sum(model.masked(jnp.ones(len(order)))[order][1:] * soon**2)
     if weights.bounds is not None:
         durations += BOUND_WEIGHT * jnp.sum(_past_the_bounds(model, *weights.bounds) ** 2)
     return Terms(error, ends, time_range, ridge, durations)
@@ -114,6 +118,11 @@ def residuals(model: Submovements, samples: Samples, weights: Weights) -> Float[
         error = quaternion.multiply(model.rotation(samples.time), quaternion.conjugate(samples.rotation))
         parts.append(quaternion.to_rotvec(error) / weights.rotation_noise)
     return jnp.concatenate(parts, axis=-1)
+
+
+def too_soon(onset: Float[Array, " k"], duration: Float[Array, " k"]) -> Float[Array, " pairs"]:
+    """Return how soon each of sorted onsets follows the one before: 1 if at once, and 0 from half a duration on."""
+    return jnp.maximum(1 - abs(jnp.diff(onset)) * (1 / duration[1:] + 1 / duration[:-1]), 0)
 
 
 def penalties(

@@ -36,6 +36,7 @@ class Linearised(NamedTuple):
     downhill: Float[Array, " unknowns"]
     band: Float[Array, "unknowns unknowns+1"]  # row i is the Gauss–Newton matrix's, from its diagonal on
     residuals: Float[Array, "n channels"]
+    second_order: Float[Array, "k 2 2+channels"]  # what Newton's matrix adds between a timing and its own submovement
 
 
 class _Share(NamedTuple):
@@ -67,7 +68,32 @@ def linearise(tile: Tile) -> Linearised:
         done += error.shape[1]
     size = downhill.size
     band = jnp.pad(jnp.triu(curvature.reshape(size, size)).ravel(), (0, size)).reshape(size, -1)
-    return Linearised(cost, downhill.ravel(), band, errors)
+    return Linearised(cost, downhill.ravel(), band, errors, _second_order(tile, rows, errors, order))
+
+
+def _second_order(tile: Tile, rows: Float[Array, "k 3 n"], errors: Float[Array, "n channels"], order: int) -> Array:
+    """Return the errors times the model's second derivatives by a timing, and by a timing or a vector.
+
+    Gauss–Newton leaves these out, and is slow without them where errors are large. Turns are taken to commute here.
+    """
+    model, weights = tile.model, tile.weights
+    kinds = [(model.displacement, weights.noise), (model.rotvec, weights.rotation_noise)]
+    vectors = jnp.concatenate([part for part, _ in kinds if part is not None], axis=1)
+    levels = jnp.concatenate([jnp.full(part.shape[1], level) for part, level in kinds if part is not None])
+    pull = _whitened_back(tile.whitening, whiten(tile.whitening, errors.T)) / levels[:, None]
+
+    def slopes(shift: Array) -> Array:
+        timing = model.onset + shift[0], model.duration + shift[1]
+        return jnp.stack(profile_rows(model.profile, tile.samples.time, *timing, order)[1:], axis=1)
+
+    along = inner(vectors, pull.T) * model.active[:, None]
+    by_timing = jnp.sum(jax.jacfwd(slopes)(jnp.zeros(2, rows.dtype)) * along[:, None, :, None], axis=2)
+    return jnp.concatenate([by_timing, inner(rows[:, 1:], pull)], axis=2)
+
+
+def _whitened_back(whitening: Array, whitened: Array) -> Array:
+    """Return the product with the whitening's transpose."""
+    return jax.linear_transpose(lambda rows: whiten(whitening, rows), whitened)(whitened)[0]
 
 
 def _widened(part: Array, axis: int, before: int, dims: int) -> Array:
@@ -112,8 +138,7 @@ def _rotation(tile: Tile, rows: Float[Array, "k 3 n"]) -> tuple[_Share, Array]:
     whitened = whiten(tile.whitening, slopes.reshape(len(slopes), 3, -1)).reshape(slopes.shape)
 
     # The slopes are those of the pose. The gradient also needs the slope of the error in the pose.
-    (pull,) = jax.linear_transpose(lambda rows: whiten(tile.whitening, rows), misses)(misses)
-    pull = quaternion.rotvec_rate(error * noise, pull.T).T.ravel()
+    pull = quaternion.rotvec_rate(error * noise, _whitened_back(tile.whitening, misses).T).T.ravel()
 
     ridge = jnp.sqrt(tile.weights.ridge) * tile.owned / noise
     rates = quaternion.rotvec_rate(model.rotvec[:, None], jnp.eye(3, dtype=rows.dtype)) * ridge[:, None, None]
