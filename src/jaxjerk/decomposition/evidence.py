@@ -15,25 +15,18 @@ from jaxjerk.decomposition.tiling import bin_starts
 from jaxjerk.decomposition.windows import Pass
 from jaxjerk.model.samples import Samples
 from jaxjerk.recording import Floats
-from jaxjerk.search.goal import noise_cost
 
 NEEDED = 500.0  # in χ²: the least that it costs to do without a submovement of an exact recording
 NEEDED_SHARE = 0.6  # of a long recording's windows; by chance, the others have a submovement that is hard to see
 LEAST_NOISE = 3e-4  # as a share of the motion's size: a smaller residual counts as none
 BARELY_SEEN = 0.65  # the share of a submovement that lies outside the recording, for it to be excused
+CHANCE, SLACK = 3.0, 0.1  # deviations by which χ² may pass its mean; and a share more, for the search's own slips
 TRIALS = 2  # places at which a long recording is tried
 
 
 def is_evidently_exact(problem: Problem, chain: Chain, found: Pass | None) -> bool:
     """Return whether an exact fit, whose last pass is given, leaves white noise and needs all of its submovements."""
-    return leaves_white_noise(problem, chain.residuals) and (found is None or needs_all(problem, found))
-
-
-def leaves_white_noise(problem: Problem, residuals: Floats) -> bool:
-    """Return whether the residuals' means over each shortest duration vary no more than the noise's would."""
-    noise = [min(max(channel.measured, LEAST_NOISE * channel.scale), channel.noise) for channel in problem.channels]
-    cost, values = cost_of_means(problem, residuals / np.repeat(noise, problem.dims))
-    return bool(cost <= noise_cost(values) + problem.price)
+    return (found is None or needs_all(problem, found)) and _leaves_white_noise(problem, chain)
 
 
 def cost_of_means(problem: Problem, scaled: Floats) -> tuple[float, int]:
@@ -58,6 +51,17 @@ def trial_stretches(problem: Problem) -> list[Problem]:
     return trials
 
 
+def _leaves_white_noise(problem: Problem, chain: Chain) -> bool:
+    """Return whether the residuals' means vary no more than the single residuals foretell."""
+    residuals, axes = chain.residuals, int(problem.dims.sum())
+    unknowns = axes + (axes + 2) * len(chain.model.onset)
+    variance = problem.rms(residuals) ** 2 / problem.dims * residuals.size / max(residuals.size - unknowns, 1)
+    least = [min(LEAST_NOISE * channel.scale, channel.noise) or channel.noise for channel in problem.channels]
+    cost, values = cost_of_means(problem, residuals / np.repeat(np.maximum(np.sqrt(variance), least), problem.dims))
+    freedom = max(values - unknowns, values / 4)
+    return bool(cost <= (1 + SLACK) * freedom + CHANCE * np.sqrt(2 * freedom))
+
+
 def needs_all(problem: Problem, found: Pass) -> bool:
     """Return whether the windows need all their submovements, but for as many as the recording barely shows."""
     windows, counts = np.arange(len(found.counts)), found.counts
@@ -65,6 +69,7 @@ def needs_all(problem: Problem, found: Pass) -> bool:
     outside = np.maximum(-onset, onset + duration - problem.time[-1]) / duration
     cut = (outside > BARELY_SEEN) & (np.arange(onset.shape[1]) < counts[:, None])
     whole = counts - np.count_nonzero(cut, axis=1)
-    with_it, without = found.tables.cost[windows, whole], found.tables.cost[windows, np.maximum(whole - 1, 0)]
+    error = np.sum(found.tables.error / np.repeat(problem.noise, problem.dims) ** 2, axis=-1)
+    with_it, without = error[windows, whole], error[windows, np.maximum(whole - 1, 0)]
     needed = (whole == 0) | (without > with_it + NEEDED) | np.isinf(without)  # infinite: too dear to have been tried
     return bool(np.count_nonzero(needed & (counts > 0)) >= NEEDED_SHARE * np.count_nonzero(counts))

@@ -19,7 +19,7 @@ BALANCE = 0.01  # a channel with noise below this share of its size counts by it
 STEEPEST_FILTER = 5.0  # filtered noise grows by up to this much from two rows to four; motion grows by far more
 MOST_DRIFT = 0.02  # as a share of the motion's size, for a recording that never rests
 POSITIONS = Misfit()
-VELOCITIES = Misfit(shape_gain=0.15, shape_time=0.03, bend_gain=0.05, bend_time=0.1, drift_gain=0.003, grain_gain=0.01)
+VELOCITIES = Misfit(shape_gain=0.18, shape_time=0.015, bend_gain=0.0, drift_gain=0.003, grain_gain=0.05)
 
 
 def human_weights(problem: Problem) -> Weights:

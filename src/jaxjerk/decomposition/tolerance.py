@@ -7,7 +7,7 @@ import numpy as np
 
 from jaxjerk.decomposition.batching import Task
 from jaxjerk.decomposition.chain import Chain
-from jaxjerk.decomposition.layout import later_layout
+from jaxjerk.decomposition.layout import fits_one_window, later_layout
 from jaxjerk.decomposition.passes import Solution, first_pass, untangled
 from jaxjerk.decomposition.polish import FINE, ROUGH, polish
 from jaxjerk.decomposition.problem import Problem
@@ -16,6 +16,7 @@ from jaxjerk.decomposition.windows import Pass, search_windows, spliced
 from jaxjerk.recording import Floats
 
 PASSES, MOST_PASSES = 6, 12  # the latter, while the tolerance is not met
+SPENDING_PASSES = 2
 LEAST_LEVEL = 0.25  # of the noise: below it, further submovements would only trace the noise
 SMOOTH_GAIN = 15.0  # a smooth error moves a fit as white noise of this many times its variance does
 PRICE_FACTORS, BISECTIONS = (2e-3, 500.0), 7
@@ -58,6 +59,15 @@ def fit_to_tolerance(problem: Problem, tolerance: Floats) -> Task[Solution]:
         if (overtime := number + 2 - PASSES) >= 0:  # from the last regular pass on, err on the safe side
             surprise = np.maximum(surprise, 1) * (1 + 0.01 * overtime)
         level = np.maximum(level * np.clip(np.maximum(at_price, 1e-9) ** -0.5, 0.5, 1.5), least)
+
+    # The last descent lowers the error. Spend what it has won on fewer submovements.
+    for number in range(SPENDING_PASSES if rank(best)[0] == 1 and not fits_one_window(problem) else 0):
+        level = problem.level_of(best.weights)
+        found = yield from search_windows(problem, best.chain, later_layout(problem, best.chain.model, number), level)
+        shares = _shares(problem, best.chain, found, tolerance)
+        found = found._replace(counts=_fewest_within(found.tables.cost / problem.price, shares))
+        chain = yield from polish(problem, spliced(best.chain.model, found), level, FINE)
+        best = min(best, Solution(chain, best.weights, found), key=rank)
 
     # Under a generous tolerance the priors outweigh the samples. With the count chosen, the samples decide.
     for _ in range(3):

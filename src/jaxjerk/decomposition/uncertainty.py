@@ -14,8 +14,14 @@ from jaxjerk.decomposition.problem import Problem
 from jaxjerk.decomposition.smooth_noise import smooth_noise
 from jaxjerk.model.objective import Weights
 from jaxjerk.model.submovements import Submovements
+from jaxjerk.model.whitening import whiten
 from jaxjerk.recording import Floats
 
+# A limb's noise adds up during a movement, and no recording can tell that sum from the vector that was meant.
+LASTING_ERROR = 0.015  # on each axis, as a share of the vector's length
+# A skewed bell passes a part of its vector to a neighbour that overlaps it, and the fit is then as good as before.
+TRADED_ERROR = 0.21  # on each axis, as a share of the two vectors' geometric mean, if their peaks coincide
+PRIOR_ROWS = 2  # that count as just what the misfit foretells, since a submovement may span very few
 UNKNOWN = 100  # in typical sizes and longest durations: the deviation of what the data say nothing about
 
 
@@ -35,9 +41,11 @@ def standard_errors(problem: Problem, chain: Chain) -> StandardErrors:
     model, stride = chain.model, int(problem.dims.sum()) + 2
     covariance = np.zeros((0, 2 * stride, 2 * stride))
     if len(model.onset):
-        level, inflation = (problem.noise, np.ones(len(model.onset))) if problem.misfit else smooth_noise(problem, chain)
+        level, inflation = (problem.noise, None) if problem.misfit else smooth_noise(problem, chain)
         levels = {channel.rotation: float(value) for channel, value in zip(problem.channels, level, strict=True)}
-        *_, downhill, band, _ = run(linearised(problem, model, Weights(levels.get(False, 1.0), levels.get(True, 1.0))))
+        system = run(linearised(problem, model, Weights(levels.get(False, 1.0), levels.get(True, 1.0))))
+        downhill, band = system.downhill, system.band
+        inflation = _misfit_nearby(problem, system.chain) if inflation is None else inflation
         sizes = np.maximum([channel.size for channel in problem.channels], level)
         vague = UNKNOWN * np.concatenate([[problem.options.duration[1]] * 2, np.repeat(sizes, problem.dims)])
         band[:, 0] = band[:, 0] * (1 + 1e-12) + np.tile(vague**-2, len(model.onset) + 1)
@@ -52,9 +60,27 @@ def standard_errors(problem: Problem, chain: Chain) -> StandardErrors:
         slopes[:, :, 0, first : first + dims], slopes[:, :, 1, first : first + dims] = before, after
         rows, vectors = slopes.reshape(-1, dims, 2 * stride), getattr(model, name)
         spread = rows @ covariance @ rows.mT
+        if problem.misfit:
+            spread += _unseen_variance(model, np.linalg.norm(vectors, axis=1))[:, None, None] * np.eye(dims)
         along = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.finfo(float).tiny)
         errors |= {name: np.einsum("kii->ki", spread), size: np.einsum("ki,kij,kj->k", along, spread, along)}
     return StandardErrors(**{name: np.sqrt(np.maximum(variance, 0)) for name, variance in errors.items()})
+
+
+def _unseen_variance(model: Submovements, sizes: Floats) -> Floats:
+    """Return the variance on each axis of a vector from the errors that leave no trace in a person's residuals."""
+    centre, variance = model.onset + model.duration / 2, model.duration**2 / 28  # of a bell
+    overlap = np.exp(-(np.diff(centre) ** 2) / (4 * (variance[1:] + variance[:-1])))
+    traded = (TRADED_ERROR * overlap) ** 2 * sizes[1:] * sizes[:-1]
+    return (LASTING_ERROR * sizes) ** 2 + np.append(traded, 0)[: len(sizes)] + np.append(0, traded)[: len(sizes)]
+
+
+def _misfit_nearby(problem: Problem, chain: Chain) -> Floats:
+    """Return the variance of the whitened residuals while each submovement is under way. The misfit foretells 1."""
+    whitened = whiten(problem.whitening, (chain.residuals / np.repeat(problem.noise, problem.dims)).T)
+    running = np.append(0, np.cumsum(np.mean(whitened**2, axis=0)))
+    first, last = np.searchsorted(problem.time, [chain.model.onset, chain.model.onset + chain.model.duration])
+    return (running[last] - running[first] + PRIOR_ROWS) / (last - first + PRIOR_ROWS)
 
 
 def _vector_slopes(model: Submovements) -> dict[tuple[str, str], tuple[int, Floats, Floats]]:
