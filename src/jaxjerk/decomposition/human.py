@@ -13,11 +13,11 @@ from jaxjerk.recording import Floats
 from jaxjerk.search.goal import human_price
 
 TUNED_AT = 0.431  # seconds: the typical duration for which `Misfit` has its defaults
-DRIFT_WAIT, DRIFT_FACTOR = 0.6, 1.0
+DRIFT_FACTOR = 1.2
 LEAST_NOISE = 1e-4  # as a share of the motion's size, for a signal that has none
 BALANCE = 0.01  # a channel with noise below this share of its size counts by its size, and a noisier one by its noise
 STEEPEST_FILTER = 5.0  # filtered noise grows by up to this much from two rows to four; motion grows by far more
-MOST_DRIFT = 0.02  # as a share of the motion's size, for a recording that never rests
+MOST_DRIFT = 0.025  # as a share of the motion's size, for a recording that never rests
 POSITIONS = Misfit()
 VELOCITIES = Misfit(shape_gain=0.18, shape_time=0.015, bend_gain=0.0, drift_gain=0.003, grain_gain=0.05)
 
@@ -26,7 +26,7 @@ def human_weights(problem: Problem) -> Weights:
     """Return the objective's weights, with the levels and the residual model that suit the samples."""
     misfit = _scaled_misfit(problem)
     levels = _levels(problem, misfit.row)
-    misfit = misfit._replace(rest_drift=_rest_drift(problem, levels))
+    misfit = misfit._replace(border=problem.landmark, rest_drift=_rest_drift(problem, levels))
     return problem.changed(noise=levels, misfit=misfit).weights(levels)
 
 
@@ -44,6 +44,7 @@ def as_human(problem: Problem, weights: Weights, recorded: Samples | None = None
         noise=levels,
         rough=levels,
         fit_weight=rows.weight,
+        landmark=weights.misfit.border,
         whitening=whitening,
         misfit=weights.misfit,
         price=human_price(int(problem.dims.sum())),
@@ -82,11 +83,9 @@ def _noise(problem: Problem, channel: Channel, row: float) -> float:
 
 def _rest_drift(problem: Problem, levels: Floats) -> float:
     """Return how far the path strays on each axis where it is quietest, in units of the levels."""
-    later = np.searchsorted(problem.time, problem.time + DRIFT_WAIT * problem.typical_duration)
-    later = later[later < len(later)]
-    if problem.samples.velocity is not None or not len(later):
+    strides = np.hstack([stride / level for stride, level in zip(problem.strides, levels, strict=True)])
+    if problem.samples.velocity is not None or not len(strides):
         return 0.0
-    path = np.hstack([channel.path / level for channel, level in zip(problem.channels, levels, strict=True)])
-    strays = quantile(lengths(path[later] - path[: len(later)]), QUIET_SHARE) / np.sqrt(path.shape[1])
+    strays = quantile(lengths(strides), QUIET_SHARE) / np.sqrt(strides.shape[1])
     sizes = np.array([channel.size for channel in problem.channels]) / levels
     return float(min(DRIFT_FACTOR * strays, MOST_DRIFT * sizes.max()))

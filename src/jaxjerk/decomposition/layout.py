@@ -2,7 +2,8 @@
 
 A first pass has no model: its windows overlap, and each gives the submovements centred in its core.
 In a later pass the windows only touch, and each replaces the submovements that lie wholly inside it.
-Passes cut at different places, so no seam lasts.
+Passes cut at different places, so no seam lasts. They count from a landmark in the motion, so that trimming a
+recording moves no border.
 """
 
 from typing import NamedTuple
@@ -58,8 +59,9 @@ def first_layout(problem: Problem) -> Layout:
     span, length = problem.time[-1], window_length(problem)
     margin, borders = OVERLAP * length, np.array([-np.inf, np.inf])
     if not fits_one_window(problem):
-        windows = int(np.ceil((span - 2 * margin) / (length - 2 * margin)))
-        borders = np.insert(borders, 1, np.linspace(margin, span - margin, windows + 1)[1:-1])
+        core, slack = length - 2 * margin, (STRETCH - 1) * length + margin
+        inner = np.arange(problem.landmark % core, span - slack, core)
+        borders = np.insert(borders, 1, inner[inner > slack] if np.any(inner > slack) else span / 2)
     layout = Layout(_shape(problem), borders[:-1] - margin, borders[1:] + margin, borders[:-1], borders[1:])
     return layout.holding(problem.time, FEWEST_SAMPLES)
 
@@ -74,13 +76,16 @@ def later_layout(problem: Problem, model: Submovements, number: int) -> Layout:
     shortest, shape, span = problem.options.duration[0], _shape(problem), problem.time[-1]
     room, ends, borders = shape.slots - SPARE_SLOTS, model.onset + model.duration, [-np.inf]
     finished = problem.options.count is not None or (fits_one_window(problem) and len(ends) <= room)
+    length = STRETCH * window_length(problem) if problem.misfit else window_length(problem)
     share = (0.5, 1.0, 0.25, 0.75)[number % 4]
+    origin, fill = problem.landmark + share * length, int(room * share)
     while not finished:
-        first, fill = np.searchsorted(model.onset, borders[-1]), int(room * share)
+        first, last = np.searchsorted(model.onset, borders[-1]), max(borders[-1], 0)
         next_ends = np.sort(ends[first : first + 4 * shape.slots])
         full = next_ends[fill] - 1e-9 if len(next_ends) > fill else np.inf
-        border = max(min(max(borders[-1], 0) + share * window_length(problem), full), borders[-1] + shortest)
-        finished, share = border >= span, 1.0
+        regular = origin + length * (np.floor((last - origin) / length + 1e-9) + 1)
+        border = min(regular, max(full, borders[-1] + shortest))
+        finished, fill = border >= span, room
         borders += [] if finished else [border]
     edges = np.array([*borders, np.inf])
     return Layout(shape, edges[:-1], edges[1:], edges[:-1], edges[1:]).holding(problem.time, FEWEST_SAMPLES)

@@ -88,7 +88,9 @@ def fit_to_noise(problem: Problem, on_trial: bool = False) -> Task[Solution]:
         model, scores = spliced(chain.model, found), found if full_passes > 0 or layout.whole else scores
         changed, full_passes = _changes(chain.model, model), 0 if layout.whole else full_passes - 1
         before = chain
-        if parts := excerpts(problem, chain.model, spliced(chain.model, found, changed), changed):
+        # Under a misfit, an excerpt could drift off as a whole, since nothing pins a spliced one to its neighbours.
+        parts = [] if problem.misfit else excerpts(problem, chain.model, spliced(chain.model, found, changed), changed)
+        if parts:
             chain = yield from polish_excerpts(chain, parts, level, ROUGH, spliced=True)
         elif len(changed):
             chain = yield from polish(problem, model, level, ROUGH)

@@ -43,7 +43,7 @@ def polish(
     """Return the model near a local minimum, within the bounds on duration and spacing.
 
     Spliced-in submovements leave all later samples displaced, so their vectors are settled first.
-    The timings that are `held` stay as they are.
+    The timings that are `held` stay as they are, and unless the model is spliced, so do their vias.
     """
     model, weights = model._replace(onset=spaced(model.onset, _spacing(problem))), problem.weights(level)
     system, count = (yield from linearised(problem, model, weights)), len(model.onset)
@@ -55,10 +55,11 @@ def polish(
 
     # Each submovement has its own damping, so that one awkward place does not slow down all others.
     damping, floor, refusals = np.full(count, FIRST_DAMPING), np.full(count, 1e-8), 0
+    pinned = held if count and not spliced else None
     cuts_left, negligible = MOST_CUTS * (held is None and has_excerpts(problem)), effort.negligible * (count + 1)
     for _ in range(max(effort.steps, effort.tiles // max(len(system.costs), 4))):
         damping = damping if held is None else np.where(held, STIFF, damping)
-        step, gains, damping = damped_step(problem, system, damping, _spacing(problem), effort.to_the_minimum)
+        step, gains, damping = damped_step(problem, system, damping, _spacing(problem), effort.to_the_minimum, pinned)
         model = system.chain.model
         if abs(gains.sum()) < negligible:
             break

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from jaxjerk.decomposition.faults.trace import quantile
+from jaxjerk.decomposition.faults.trace import lengths, quantile
 from jaxjerk.decomposition.noise import motion_size, noise_level
 from jaxjerk.decomposition.options import Options
 from jaxjerk.decomposition.rotations import summed_steps
@@ -120,6 +120,19 @@ class Problem:
     def whitening(self) -> Floats:
         """(lags, n), as in `model.whitening`. These samples are independent, unless a `misfit` has replaced it."""
         return np.sqrt(self.fit_weight)[None]
+
+    @cached_property
+    def strides(self) -> list[Floats]:
+        """How far each channel goes on each axis, from each sample that has half a typical duration after it."""
+        later = np.searchsorted(self.time, self.time + self.typical_duration / 2)
+        later, paths = later[later < len(later)], [channel.path for channel in self.channels]
+        paths = paths if self.samples.velocity is None else [np.cumsum(paths[0], axis=0) / self.rate]
+        return [path[later] - path[: len(later)] for path in paths]
+
+    @cached_property
+    def landmark(self) -> float:
+        """The time at which the longest stride starts. It belongs to the motion, and not to the recording's ends."""
+        return float(self.time[lengths(self.strides[0]).argmax()]) if len(self.strides[0]) else 0.0
 
     @cached_property
     def price(self) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg.lapack import dpbsv, dpbtrf
 
 from jaxjerk.decomposition.equations import System
+from jaxjerk.decomposition.faults.trace import Mask
 from jaxjerk.decomposition.problem import Problem
 from jaxjerk.recording import Floats
 
@@ -22,8 +23,13 @@ class Step(NamedTuple):
     damping: Floats  # (k,) which may be more than was asked for
 
 
-def damped_step(problem: Problem, system: System, damping: Floats, spacing: float, newton: bool = False) -> Step:
-    """Return a Gauss–Newton step, or else Newton's, which needs far fewer of them near a minimum."""
+def damped_step(
+    problem: Problem, system: System, damping: Floats, spacing: float, newton: bool = False, pinned: Mask | None = None
+) -> Step:
+    """Return a Gauss–Newton step, or else Newton's, which needs far fewer of them near a minimum.
+
+    The vias of the submovements that are `pinned` stay where they are, and so does the start with the first.
+    """
     model = system.chain.model
     band = system.band.copy().reshape(len(damping) + 1, -1, system.band.shape[1])
     downhill, stride = system.downhill.copy().reshape(band.shape[:2]), band.shape[1]
@@ -32,12 +38,16 @@ def damped_step(problem: Problem, system: System, damping: Floats, spacing: floa
     band[..., 0] = band[..., 0] * (1 + 1e-12) + (band[..., 0] == 0)
     if problem.samples.velocity is not None:
         band[0, 2:, 0] *= STIFF  # velocities say nothing of where the path starts
+    if pinned is not None:
+        band[np.append(pinned[0], pinned), 2:, 0] *= STIFF
     if newton and len(damping):
         band, damping = _with_second_order(band, system.second_order, curvature, damping)
 
-    # What would pass a bound is tied to it by a stiff spring, and the rest is solved again.
-    held, tied = np.zeros(len(damping), bool), np.zeros(len(damping[1:]), bool)
+    # What presses on a bound, or would pass one, is tied to it by a stiff spring, and the rest is solved again.
+    (shortest, longest), tied = problem.options.duration, np.zeros(len(damping[1:]), bool)
+    held = np.where(downhill[1:, 1] > 0, model.duration >= (1 - 1e-6) * longest, model.duration <= (1 + 1e-6) * shortest)
     spring, braking = STIFF * curvature * (1 + damping[:, None]), damping
+    band[1:, 1, 0] += spring[:, 1] * held
     for _ in range(6):
         _, step, failed = dpbsv(band.reshape(-1, band.shape[2]).T, downhill.ravel(), lower=True)
         step = np.zeros_like(downhill) if failed else step.reshape(downhill.shape)

@@ -27,6 +27,7 @@ class Misfit(NamedTuple):
     """
 
     row: Any = 0.0215  # samples are first averaged over this time, so that the sampling rate does not matter
+    border: Any = 0.0  # a time at which one row ends and the next begins
     smoothing: Any = 0.028  # of the path before its speed is taken, so that noise does not count as speed
 
     # A bell is skewed, and the limb adds noise in proportion to its speed.

@@ -97,8 +97,8 @@ def whitened_rows(samples: Samples, ends: Any, weights: Weights, recorded: Sampl
     known submovements were taken out of the samples, `recorded` has them as they were, for the sake of their speed.
     """
     assert weights.misfit is not None
-    xp, means = samples.time.__array_namespace__(), averaged(samples, weights.misfit.row)
-    whitening = whitening_of(means if recorded is None else averaged(recorded, weights.misfit.row), weights)
+    xp, means = samples.time.__array_namespace__(), averaged(samples, *weights.misfit[:2])
+    whitening = whitening_of(means if recorded is None else averaged(recorded, *weights.misfit[:2]), weights)
     edge = xp.eye(len(whitening), 1, dtype=whitening.dtype) * weights.endpoint**0.5
     rows = (
         None if part is None else xp.concatenate([part[ends[:1]], mean, part[ends[1:]]])
@@ -143,7 +143,7 @@ def penalties(
 @jax.jit
 def _whitened_error(model: Submovements, samples: Samples, weights: Weights) -> Scalar:
     assert weights.misfit is not None
-    rows = averaged(kept_first(samples), weights.misfit.row)
+    rows = averaged(kept_first(samples), *weights.misfit[:2])
     errors = residuals(model, rows, weights)
     if rows.rotation is not None:  # what an earlier turn left undone stays fixed in the body frame
         errors = errors.at[:, -3:].set(quaternion.rotate(quaternion.conjugate(rows.rotation), errors[:, -3:]))

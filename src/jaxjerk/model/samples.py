@@ -41,14 +41,13 @@ def kept_first(samples: Samples) -> Samples:
     return jax.tree.map(lambda part: part[order], samples._replace(weight=jnp.where(weight > 0, weight, 0)))
 
 
-def averaged(samples: Samples, seconds: Any) -> Samples:
-    """Return the weighted mean of the samples in each interval of that length, with their summed weight.
+def averaged(samples: Samples, seconds: Any, border: Any = 0.0) -> Samples:
+    """Return the weighted mean of the samples in each interval of that length from a border, with their summed weight.
 
     NumPy samples must all be usable. JAX samples must come from `kept_first`, and keep their number through padding.
     """
     xp = samples.time.__array_namespace__()
-    late = samples.time - samples.time[0]
-    bins = xp.floor(late / seconds + ROW_OFFSET)
+    bins = xp.floor((samples.time - border) / seconds + ROW_OFFSET)
     opens = xp.concatenate([xp.ones(1, bool), bins[1:] != bins[:-1]])
 
     def sums(values: Array) -> Array:
