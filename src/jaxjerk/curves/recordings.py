@@ -12,6 +12,7 @@ from jaxjerk.curves.basis import Basis
 from jaxjerk.curves.compiling import quickly_compiled
 from jaxjerk.curves.cumulative import Penalty
 from jaxjerk.curves.fitting import Measure, near_samples
+from jaxjerk.curves.rests import rest_samples
 from jaxjerk.curves.smoothing import Distance, check_enough, rotation_measure
 from jaxjerk.curves.trajectory import Trajectory, padded, padded_size, positive_number, usual_rate
 from jaxjerk.errors import OptionError, RecordingError
@@ -58,7 +59,10 @@ def smooth(
     """
     rows = _checked_rows(recording)
     time, weight = recording.time[rows], np.ones(len(rows)) if recording.weight is None else recording.weight[rows]
-    rate, size = usual_rate(time), padded_size(len(rows) + 2 * DEGREE * (len(breaks) + 1))
+    with jax.enable_x64(True):
+        rate, starts = usual_rate(time), np.asarray(checks.ascending("breaks", breaks, repeats=True))
+    rows, time, weight, recorded = _with_rests(recording, rows, weight, starts)
+    size = padded_size(len(rows) + 2 * DEGREE * (len(starts) + 1))
     cutoff = None if cutoff is None else positive_number("cutoff", cutoff)
     measures = {"position": Measure(), "rotation": rotation_measure(distance, penalty)}
     # A λ of `at_one_hertz / f⁴` halves the amplitude at f. A chord is half an angle, and q̈ half of α.
@@ -67,14 +71,14 @@ def smooth(
 
     channels, curves = {}, {}
     with jax.enable_x64(True):
-        segments = _segments(time, np.asarray(checks.ascending("breaks", breaks, repeats=True)))
+        segments = _segments(time, starts)
         basis, penalised = _segmented_basis([segment - time[0] for segment in segments], size)
         for kind in (kind for kind in given if getattr(recording, kind) is not None):
             at_one_hertz = factors[kind] * rate * weight.mean() / (2 * np.pi) ** 4
             chosen = _smoothness(kind, given[kind], cutoff, at_one_hertz, rate)
             samples = (padded(part, size) for part in (time - time[0], getattr(recording, kind)[rows], weight))
             found = quickly_compiled(near_samples, 0)(measures[kind], basis, *samples, chosen, penalised)
-            error = np.sqrt(np.average(np.asarray(found.residual)[: len(rows)] ** 2, weights=weight))
+            error = np.sqrt(np.average(np.asarray(found.residual)[: len(rows)] ** 2, weights=weight * recorded))
             used, curves[kind] = float(found.smoothness), found.curve
             channels[kind] = Channel(used, float((at_one_hertz / used) ** 0.25), float(error), bool(found.converged))
     return Smoothed(recording, tuple((float(part[0]), float(part[-1])) for part in segments), curves, channels)
@@ -91,6 +95,18 @@ def _checked_rows(recording: Recording) -> np.ndarray:
         raise RecordingError(f"{len(rows):,} samples are past the limit of {MOST_SAMPLES:,}: cut it in parts")
     check_enough(recording.time[rows])
     return rows
+
+
+def _with_rests(recording: Recording, rows: np.ndarray, weight: Floats, breaks: Floats) -> tuple[np.ndarray, ...]:
+    """Return the rows, times and weights with a cursor's rests filled in, and which of them were recorded."""
+    time = recording.time[rows]
+    if recording.position is None or recording.rotation is not None:
+        return rows, time, weight, np.ones(len(rows), bool)
+    held, times = rest_samples(time, recording.position[rows])
+    unbroken = np.searchsorted(breaks, time[held], "right") == np.searchsorted(breaks, time[held + 1], "right")
+    index, times = np.append(np.arange(len(rows)), held[unbroken]), np.append(time, times[unbroken])
+    order = np.argsort(times, kind="stable")
+    return rows[index[order]], times[order], weight[index[order]], order < len(rows)
 
 
 def _smoothness(kind: str, given: Any, cutoff: float | None, at_one_hertz: float, rate: float) -> np.float64 | None:

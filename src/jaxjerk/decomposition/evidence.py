@@ -21,11 +21,19 @@ NEEDED_SHARE = 0.6  # of a long recording's windows; by chance, the others have 
 LEAST_NOISE = 3e-4  # as a share of the motion's size: a smaller residual counts as none
 BARELY_SEEN = 0.65  # the share of a submovement that lies outside the recording, for it to be excused
 CHANCE, SLACK = 3.0, 0.1  # deviations by which χ² may pass its mean; and a share more, for the search's own slips
+STRAY_SHARE = 0.02  # of a long recording's submovements, which noise alone may have made
 TRIALS = 2  # places at which a long recording is tried
 
 
 def is_evidently_exact(problem: Problem, chain: Chain, found: Pass | None) -> bool:
-    """Return whether an exact fit, whose last pass is given, leaves white noise and needs all of its submovements."""
+    """Return whether an exact fit, whose last pass is given, leaves white noise and needs all of its submovements.
+
+    One that the shortest duration holds back is tracing something sharper than itself, such as an impact.
+    """
+    (onset, duration), (shortest, longest) = chain.model[:2], problem.options.duration
+    held = (duration < min(1.001 * shortest, longest)) & (onset > 0) & (onset + duration < problem.time[-1])
+    if np.count_nonzero(held) > STRAY_SHARE * len(held):
+        return False
     return (found is None or needs_all(problem, found)) and _leaves_white_noise(problem, chain)
 
 

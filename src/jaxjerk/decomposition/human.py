@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jaxjerk.decomposition.faults.trace import lengths, quantile
+from jaxjerk.decomposition.faults.trace import lengths
 from jaxjerk.decomposition.layout import shortest_row
 from jaxjerk.decomposition.noise import QUIET_SHARE, quiet_noise_level
 from jaxjerk.decomposition.problem import Channel, Problem, paths_of
@@ -86,6 +86,10 @@ def _rest_drift(problem: Problem, levels: Floats) -> float:
     strides = np.hstack([stride / level for stride, level in zip(problem.strides, levels, strict=True)])
     if problem.samples.velocity is not None or not len(strides):
         return 0.0
-    strays = quantile(lengths(strides), QUIET_SHARE) / np.sqrt(strides.shape[1])
-    sizes = np.array([channel.size for channel in problem.channels]) / levels
-    return float(min(DRIFT_FACTOR * strays, MOST_DRIFT * sizes.max()))
+    # Samples count by how long they last, since a cursor may have none while it rests.
+    sizes, waits = lengths(strides), np.diff(problem.time)[: len(strides)]
+    order = np.argsort(sizes)
+    passed = np.cumsum(waits[order])
+    strays = sizes[order[np.searchsorted(passed, QUIET_SHARE * passed[-1])]] / np.sqrt(strides.shape[1])
+    size = np.max([channel.size for channel in problem.channels] / levels)
+    return float(min(DRIFT_FACTOR * strays, MOST_DRIFT * size))

@@ -60,7 +60,7 @@ def first_layout(problem: Problem) -> Layout:
     margin, borders = OVERLAP * length, np.array([-np.inf, np.inf])
     if not fits_one_window(problem):
         core, slack = length - 2 * margin, (STRETCH - 1) * length + margin
-        inner = np.arange(problem.landmark % core, span - slack, core)
+        inner = np.arange((problem.landmark + core / 2) % core, span - slack, core)
         borders = np.insert(borders, 1, inner[inner > slack] if np.any(inner > slack) else span / 2)
     layout = Layout(_shape(problem), borders[:-1] - margin, borders[1:] + margin, borders[:-1], borders[1:])
     return layout.holding(problem.time, FEWEST_SAMPLES)

@@ -16,7 +16,7 @@ def price(dims: int, samples: Any, log: Callable[[Any], Any]) -> Any:
 
 def human_price(dims: int) -> float:
     """Return the same under the residual model of human motion, in which the sampling rate does not matter."""
-    return 4.6 * (dims + 2)
+    return 4.4 * (dims + 2)
 
 
 def noise_cost(values: Any) -> Any:
