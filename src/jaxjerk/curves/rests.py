@@ -35,4 +35,6 @@ def rest_samples(time: Floats, position: Floats) -> tuple[np.ndarray, Floats]:
 def _on_a_grid(moves: Floats) -> bool:
     """Return whether all moves are whole multiples of the smallest, as pixels are. Keyframes are too few to tell."""
     multiples = moves / moves.min()
-    return len(moves) >= FEWEST_MOVES and multiples.max() < 1e6 and bool(np.all(abs(multiples - multiples.round()) < 0.05))
+    return (
+        len(moves) >= FEWEST_MOVES and multiples.max() < 1e6 and bool(np.all(abs(multiples - multiples.round()) < 0.05))
+    )

@@ -21,9 +21,7 @@ def arc_length(path: Floats, smoothing: int = 1) -> Floats:
     return np.concatenate([[0], np.cumsum(np.linalg.norm(steps, axis=1))])
 
 
-def by_arc_length(
-    problem: Problem, rest: Chain, layout: Layout, level: Floats
-) -> Task[tuple[Pass, Submovements]]:
+def by_arc_length(problem: Problem, rest: Chain, layout: Layout, level: Floats) -> Task[tuple[Pass, Submovements]]:
     """Return a first pass on the angle travelled. Each turn then takes its direction from the path."""
     path, residuals = problem.channels[-1].path, rest.residuals.copy()
     residuals[:, -3:] = 0

@@ -13,10 +13,11 @@ from jaxjerk.recording import Floats
 from jaxjerk.search.goal import human_price
 
 TUNED_AT = 0.431  # seconds: the typical duration for which `Misfit` has its defaults
-DRIFT_FACTOR = 1.2
 LEAST_NOISE = 1e-4  # as a share of the motion's size, for a signal that has none
 BALANCE = 0.01  # a channel with noise below this share of its size counts by its size, and a noisier one by its noise
-STEEPEST_FILTER = 5.0  # filtered noise grows by up to this much from two rows to four; motion grows by far more
+DOUBT = 1.5  # by this factor two estimates of the same white noise may differ
+STEEPEST_FILTER = 5.0  # noise is up to this many times larger below a filter's cutoff than the quick estimate says
+DRIFT_OVER_STRIDE = 1.2  # the drift's deviation over how far the quietest strides go
 MOST_DRIFT = 0.025  # as a share of the motion's size, for a recording that never rests
 POSITIONS = Misfit()
 VELOCITIES = Misfit(shape_gain=0.18, shape_time=0.015, bend_gain=0.0, drift_gain=0.003, grain_gain=0.05)
@@ -75,7 +76,7 @@ def _noise(problem: Problem, channel: Channel, row: float) -> float:
 
     # Differences of a high order see only what is quicker than any tapping, and tell whether there is hidden noise.
     quick = quiet_noise_level(problem.time, channel.path, problem.samples.weight, 2 * row, order=8)
-    if (hidden := quick - 1.5 * channel.measured) <= 0:
+    if (hidden := quick - DOUBT * channel.measured) <= 0:
         return channel.measured
     slow = quiet_noise_level(problem.time, channel.path, problem.samples.weight, 4 * row, order=4)
     return max(channel.measured, min(slow, STEEPEST_FILTER * hidden))
@@ -92,4 +93,4 @@ def _rest_drift(problem: Problem, levels: Floats) -> float:
     passed = np.cumsum(waits[order])
     strays = sizes[order[np.searchsorted(passed, QUIET_SHARE * passed[-1])]] / np.sqrt(strides.shape[1])
     size = np.max([channel.size for channel in problem.channels] / levels)
-    return float(min(DRIFT_FACTOR * strays, MOST_DRIFT * size))
+    return float(min(DRIFT_OVER_STRIDE * strays, MOST_DRIFT * size))

@@ -32,7 +32,9 @@ def finished(problem: Problem, model: Submovements, level: Floats) -> Task[Chain
         limits = Limits._make([*options.duration, 0.0, -np.inf, np.inf, 0.0, time[-1]])
         whitening = np.zeros((1, LAGS + 1, ROWS))
         whitening[0, : len(problem.whitening), :rows] = problem.whitening
-        window = Window._make([at, value, weight, whitening, for_kernels(problem.weights(level)), limits, model.profile])
+        window = Window._make(
+            [at, value, weight, whitening, for_kernels(problem.weights(level)), limits, model.profile]
+        )
         for _ in range(DESCENTS):
             timing, coefficients, settled = yield from call(SETTLE, 1, (window, timing, FINE.negligible * (used + 1)))
             if settled[0]:

@@ -45,7 +45,9 @@ def damped_step(
 
     # What presses on a bound, or would pass one, is tied to it by a stiff spring, and the rest is solved again.
     (shortest, longest), tied = problem.options.duration, np.zeros(len(damping[1:]), bool)
-    held = np.where(downhill[1:, 1] > 0, model.duration >= (1 - 1e-6) * longest, model.duration <= (1 + 1e-6) * shortest)
+    held = np.where(
+        downhill[1:, 1] > 0, model.duration >= (1 - 1e-6) * longest, model.duration <= (1 + 1e-6) * shortest
+    )
     spring, braking = STIFF * curvature * (1 + damping[:, None]), damping
     band[1:, 1, 0] += spring[:, 1] * held
     for _ in range(6):

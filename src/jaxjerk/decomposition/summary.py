@@ -58,7 +58,9 @@ def summary(fit: "Fit") -> str:
     rows = [tuple(columns), *rows] if rows else []
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     table = ["  ".join(map(str.rjust, row, widths)) for row in rows]
-    return "\n".join(filter(None, [f"{fit.name}: " * bool(fit.name) + headline(fit), caveats(fit), advice(fit), *table]))
+    return "\n".join(
+        filter(None, [f"{fit.name}: " * bool(fit.name) + headline(fit), caveats(fit), advice(fit), *table])
+    )
 
 
 def counted(count: int, noun: str) -> str:

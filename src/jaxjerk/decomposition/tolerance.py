@@ -16,10 +16,10 @@ from jaxjerk.decomposition.windows import Pass, search_windows, spliced
 from jaxjerk.recording import Floats
 
 PASSES, MOST_PASSES = 6, 12  # the latter, while the tolerance is not met
-SPENDING_PASSES = 2
+SPENDING_PASSES = 2  # staggered, after the tolerance is met
 LEAST_LEVEL = 0.25  # of the noise: below it, further submovements would only trace the noise
 SMOOTH_GAIN = 15.0  # a smooth error moves a fit as white noise of this many times its variance does
-PRICE_FACTORS, BISECTIONS = (2e-3, 500.0), 7
+PRICE_FACTORS, BISECTIONS = (2e-3, 500.0), 7  # the range to search, and the fits that it may take
 AIM = 0.995  # of the squared error allowed
 
 

@@ -122,4 +122,6 @@ def _goal(problem: Problem, layout: Layout, level: Floats, rows: Indices, draft:
     variance = problem.dims @ (problem.noise / level) ** 2 / problem.dims.sum()
     noise, wanted = variance * noise_cost(rows * problem.dims.sum()), problem.options.count
     fewest = 0 if wanted is not None or (layout.whole and not draft) else layout.shape.slots
-    return Goal._make([problem.price, noise, problem.misfit is None, -1 if wanted is None else wanted, fewest, wanted or 0])
+    return Goal._make(
+        [problem.price, noise, problem.misfit is None, -1 if wanted is None else wanted, fewest, wanted or 0]
+    )

@@ -16,7 +16,7 @@ import numpy as np
 from jaxjerk.model.roughness import ORDER, roughness
 from jaxjerk.model.whitening import LAGS, Array, banded_whitening
 
-REACH = 12  # rows on each side that a local mean takes in; the widest one has a deviation of under half of that
+REACH = 12  # rows on each side that a local mean takes in; the widest has a deviation of under half of that
 
 
 class Misfit(NamedTuple):

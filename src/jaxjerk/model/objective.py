@@ -43,7 +43,7 @@ class Terms(NamedTuple):
     endpoint: Scalar  # endpoint (|e_first|² + |e_last|²)
     time_range: Scalar  # time_range Σ (how far an onset or an end lies beyond the margin)²
     ridge: Scalar  # ridge Σ |vⱼ|²
-    duration_prior: Scalar  # duration_prior Σ log(durationⱼ / typical_duration)², and a steep rise past the bounds
+    duration_prior: Scalar  # duration_prior Σ log(durationⱼ / typical_duration)², with the refractory and bounds terms
 
 
 def objective(model: Submovements, samples: Samples, weights: Weights = PLAIN) -> Scalar:
@@ -90,7 +90,9 @@ def whitening_of(rows: Samples, weights: Weights) -> Any:
     return misfit_whitening(rows.time, path, rows.weight, weights.misfit, axes, order)
 
 
-def whitened_rows(samples: Samples, ends: Any, weights: Weights, recorded: Samples | None = None) -> tuple[Samples, Any]:
+def whitened_rows(
+    samples: Samples, ends: Any, weights: Weights, recorded: Samples | None = None
+) -> tuple[Samples, Any]:
     """Return rows and their whitening, whose whitened errors give the squared-error and endpoint terms together.
 
     The rows are the `averaged` samples between copies of the first and the last one, whose indices are `ends`. If

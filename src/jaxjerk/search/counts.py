@@ -68,7 +68,7 @@ def search(window: Window, goal: Goal, start: Timing, order: int) -> tuple[Table
         timing = Timing(table.onset[origin], table.duration[origin], origin)
         start, least_loss = propose(window, pool, timing, move, goal.price, order)
         settled = (origin == goal.best_count(table.cost)) & (table.cost[origin] <= NEAR_NOISE * goal.noise_cost)
-        sure = settled & (move == Move.YIELD) & (least_loss > sure_loss) & (goal.wanted < 0)
+        sure = settled & goal.independent & (move == Move.YIELD) & (least_loss > sure_loss) & (goal.wanted < 0)
         due &= ~sure | (origin > goal.fewest) | (origin < goal.most)
         moves_left = jnp.where(due, state.moves_left - 1, 0)
         tried = (move == Move.RESTART) | (jnp.arange(slots + 1) == origin)
@@ -100,7 +100,9 @@ def _record(state: _State, window: Window, goal: Goal, order: int) -> tuple[Tabl
     excess = cancellation(window, point.timing, point.coefficients[1:], exact)
     point = point._replace(cost=point.cost + CHARGE * excess * (point.cost + price))
 
-    entry = Table(point.timing.onset, point.timing.duration, point.coefficients, _error(window, point, order), point.cost)
+    entry = Table(
+        point.timing.onset, point.timing.duration, point.coefficients, _error(window, point, order), point.cost
+    )
     table = jax.tree.map(
         lambda old, new: old.at[count].set(jnp.where(point.cost < known, new, old[count])), table, entry
     )

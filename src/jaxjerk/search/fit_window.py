@@ -81,7 +81,9 @@ def fit_window(
     scaled = (values - origin[None, :]) / weights.noise
     window = Window(rows.time, scaled, rows.weight, whitening, weights, limits, profile)
     independent = jnp.array(weights.misfit is None)
-    goal = Goal(each, noise_cost(number.astype(dtype) * dims), independent, jnp.array(-1), jnp.array(0), jnp.array(slots))
+    goal = Goal(
+        each, noise_cost(number.astype(dtype) * dims), independent, jnp.array(-1), jnp.array(0), jnp.array(slots)
+    )
     empty = Timing(jnp.zeros(slots, dtype), jnp.ones(slots, dtype), jnp.array(0))
     table, best_count = search(window, goal, empty, order)
 

@@ -6,8 +6,8 @@ from jaxtyping import Array
 
 from jaxjerk.errors import JaxJerkError
 from jaxjerk.geometry import quaternion
-from jaxjerk.model.samples import Samples, usable
 from jaxjerk.model.profile import MINIMUM_JERK, Profile
+from jaxjerk.model.samples import Samples, usable
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.search.projection import inner
 

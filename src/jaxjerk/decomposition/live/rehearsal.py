@@ -23,7 +23,9 @@ def rehearse(options: Options, dims: int, rotation: bool) -> Submovements:
     problem = Problem(samples, options, scales=np.ones((2, 2)))
     rest, layout = at_rest(problem), one_window(problem, 0.0)
     run(search_windows(problem, rest, layout, problem.noise))
-    posed = [problem] * (options.motion != "human") + [as_human(problem, human_weights(problem))] * (options.motion != "exact")
+    posed = [problem] * (options.motion != "human") + [as_human(problem, human_weights(problem))] * (
+        options.motion != "exact"
+    )
     for count in {FEWEST_SLOTS, min(2 * FEWEST_SLOTS, layout.shape.slots), layout.shape.slots}:
         crowd = relinked(rest.model, np.zeros(count), np.ones(count), np.zeros((count, dims + 3 * rotation)))
         run(together(linearised(one, crowd, PLAIN) for one in posed))

@@ -12,6 +12,8 @@ MEASURES = {
     "rms": "RMS error (data's unit)",
     "rotation_rms": "RMS error (rad)",
     "met_tolerance": "share within the tolerance",
+    "converged": "share that converged",
+    "exact": "share fitted as exact motion",
     "position_variance_explained": "variance of position explained",
     "velocity_variance_explained": "variance of velocity explained",
     "rotation_variance_explained": "variance of rotation explained",

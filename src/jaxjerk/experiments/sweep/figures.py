@@ -18,7 +18,7 @@ from jaxjerk.report.fonts import make_legible
 
 MOST_ROWS, MOST_NAMES, MOST_TICKS, LONGEST_NAME = 8, 60, 8, 48
 PANEL_WIDTH, PANEL_HEIGHT, NAME_HEIGHT = 3.5, 2.9, 0.25  # inches
-SHARES = ("f1", "precision", "recall", "right_count", "met_tolerance")
+SHARES = ("f1", "precision", "recall", "right_count", "met_tolerance", "converged", "exact")
 MARKERS = "osD^vPX"
 
 

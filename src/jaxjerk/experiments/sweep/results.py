@@ -17,7 +17,11 @@ FORMAT, VERSION = "jaxjerk-results", 1
 
 
 def recording_row(fit: Fit) -> Row:
-    return fit.measures()._asdict() | {"met_tolerance": fit.met_tolerance} | status(fit)
+    return fit.measures()._asdict() | {
+        "met_tolerance": fit.met_tolerance,
+        **status(fit),
+        "exact": fit.motion == "exact",
+    }
 
 
 @dataclass

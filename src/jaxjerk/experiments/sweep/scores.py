@@ -13,6 +13,7 @@ from jaxjerk.recording import Floats
 
 INTERVAL = 1.96  # standard errors on each side, for 95%
 SUMMED = ("submovements", "ambiguous")
+SHARES = ("met_tolerance", "converged", "exact")
 
 
 def compared(fit: Fit, trial: Trial, lifelike: bool = False) -> Results:
@@ -44,10 +45,10 @@ def measures(results: Results) -> Row:
     summary: Row = {"recordings": len(results.recordings), "failed": len(results.errors)}
     for name in MEASURES:
         values = _column(results.recordings, name)
-        summary[name] = int(values.sum()) if name in SUMMED else _average(values)
-    for name in ("met_tolerance", "converged"):
-        summary[name] = _average(_column(results.recordings, name), np.mean)
-    return summary | {"exact": _average([row["motion"] == "exact" for row in results.recordings], np.mean)}
+        summary[name] = (
+            int(values.sum()) if name in SUMMED else _average(values, np.mean if name in SHARES else np.median)
+        )
+    return summary
 
 
 def scores(results: Results) -> Row:
