@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from support import TIME, angle_between, positions, rotations
+from support import TIME, angle_between, positions, progress, rotations
 
 from jaxjerk import JaxJerkError, Recording
 from jaxjerk.curves import smooth
@@ -55,3 +55,22 @@ def test_nothing_is_smoothed_across_a_break():
 def test_refusals(call, message):
     with pytest.raises(JaxJerkError, match=message):
         call()
+
+
+def cursor(rest):
+    time = np.arange(round(125 * (2 + rest))) / 125
+    return time, np.round(progress(time, np.array([0.2, 0.8 + rest]), 0.6) @ [[400, 150], [-300, 220]])
+
+
+@pytest.mark.parametrize("rest", [0.6, 0.95])
+def test_a_cursor_that_is_logged_only_when_it_moves_rests_between_its_events(rest):
+    time, path = cursor(rest)
+    logged = np.append(True, np.diff(path, axis=0).any(axis=1))
+    smoothed, seen = smooth(Recording(time[logged], position=path[logged])), time <= time[logged][-1]
+    assert abs(smoothed.position(time[seen]) - path[seen]).max() < 1.5
+
+
+def test_a_gap_over_which_the_cursor_moved_on_is_bridged():
+    time, path = cursor(0.1)
+    seen = abs(time - 0.5) > 0.05
+    assert abs(smooth(Recording(time[seen], position=path[seen])).position(time) - path).max() < 3

@@ -18,7 +18,7 @@ from jaxjerk.experiments.simulate import Scenario, simulate
 def fitted():
     recording, _ = simulate(Scenario(70, rotation=True, most=None), np.random.default_rng(3))
     problem = Problem(samples_at(recording, np.arange(len(recording.time))), Options())
-    return problem, run(fit_to_noise(problem))
+    return problem, run(fit_to_noise(problem)).chain
 
 
 def knocked(model, rows):
@@ -26,26 +26,27 @@ def knocked(model, rows):
 
 
 def test_excerpts_mend_their_places_and_leave_the_rest_where_it_was(fitted):
-    problem, (chain, level, _) = fitted
+    problem, chain = fitted
     rows = [0, 100, len(chain.model.onset) - 1]
     wrong = chain._replace(model=knocked(chain.model, rows))
     parts = excerpts(problem, wrong.model, wrong.model, wrong.model.onset[rows])
     assert len(parts) == 3
-    mended = run(polish_excerpts(wrong, parts, level, FINE, spliced=False)).model
+    mended = run(polish_excerpts(wrong, parts, problem.noise, FINE, spliced=False)).model
     assert_allclose(mended.duration, chain.model.duration, atol=2e-3)
     assert_allclose(vias(mended)[30:70], vias(chain.model)[30:70], atol=1e-12)
     assert angle_between(vias(mended)[-1, 3:], vias(chain.model)[-1, 3:]) < 1e-4
 
 
 def test_a_polish_that_ends_in_excerpts_has_exact_residuals(fitted):
-    problem, (chain, level, _) = fitted
-    model, residuals = run(polish(problem, knocked(chain.model, [100]), level, FINE, spliced=False))
+    problem, chain = fitted
+    model, residuals, converged = run(polish(problem, knocked(chain.model, [100]), problem.noise, FINE, spliced=False))
     assert_allclose(model.duration, chain.model.duration, atol=2e-3)
+    assert converged
     progress = np.clip((problem.time[:, None] - model.onset) / model.duration, 0, 1)
     path = model.start_position + (progress**3 * (10 - 15 * progress + 6 * progress**2)) @ model.displacement
     assert_allclose(residuals[:, :3], path - problem.samples.position, atol=1e-10)
 
 
 def test_places_all_over_a_stretch_make_no_excerpts(fitted):
-    problem, (chain, _, _) = fitted
+    problem, chain = fitted
     assert excerpts(problem, chain.model, chain.model, np.arange(5.0, 70, 10)) == []

@@ -75,7 +75,7 @@ def frozen(parked):
 @pytest.mark.parametrize("parked", [False, True], ids=["in place", "at a default pose"])
 def test_a_lost_controller_is_left_out_and_no_submovement_crosses_the_loss(parked):
     time, path = frozen(parked)
-    fit = decompose(Recording(time, position=path))
+    fit = decompose(Recording(time, position=path), motion="exact")
     assert fit.report.frozen == ((time[200], time[259]),)
     assert [(segment.start, segment.end) for segment in fit.segments] == [(0, time[199]), (time[260], time[-1])]
     assert fit.rms < 0.003

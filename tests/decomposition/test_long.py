@@ -25,8 +25,9 @@ def test_more_submovements_than_a_window_has_slots():
 def test_motion_that_is_not_minimum_jerk_gets_few_submovements_that_do_not_cancel():
     time, path = wander(20)
     fit = decompose(Recording(time, position=path))
-    assert fit.rms < 0.003
-    assert len(fit.onset) < 8 * 20
+    assert fit.motion == "human"
+    assert fit.measures().position_variance_explained > 0.98
+    assert len(fit.onset) < 5 * 20
     assert np.linalg.norm(fit.displacement, axis=1).sum() < 1.3 * np.linalg.norm(np.diff(path, axis=0), axis=1).sum()
 
 

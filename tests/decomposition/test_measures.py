@@ -74,7 +74,9 @@ def test_under_white_noise_the_errors_are_those_of_the_full_jacobian(pose, x64):
 @pytest.mark.parametrize("correlation", [0, 0.7])
 def test_intervals_hold_the_truth_even_if_noise_is_correlated(correlation):
     wobbles = lfilter([1], [1, -correlation], noise((60, 200, 3), 5e-4), axis=1)
-    fits = decompose_many([Recording(TIME, position=progress(TIME) @ DISPLACEMENT + w) for w in wobbles], count=3)
+    fits = decompose_many(
+        [Recording(TIME, position=progress(TIME) @ DISPLACEMENT + w) for w in wobbles], count=3, motion="exact"
+    )
     table = pd.concat(fit.to_frame() for fit in fits)
     for name, truth in {"onset": ONSET, "duration": DURATION, "amplitude": AMPLITUDE}.items():
         assert 0.88 < np.mean(abs(table[name] - np.tile(truth, 60)) < 1.96 * table[f"{name}_se"]) < 0.995, name
@@ -82,5 +84,5 @@ def test_intervals_hold_the_truth_even_if_noise_is_correlated(correlation):
 
 def test_twins_are_flagged_and_a_distinct_one_is_not():
     path = progress(TIME, np.array([0.2, 0.24, 1.2]), np.array([0.5, 0.5, 0.4])) @ [0.1, 0.1, 0.1]
-    table = decompose(Recording(TIME, position=path + noise(200, 1e-4)), count=3).to_frame()
+    table = decompose(Recording(TIME, position=path + noise(200, 1e-4)), count=3, motion="exact").to_frame()
     assert table.ambiguous.tolist() == [True, True, False]

@@ -36,6 +36,7 @@ def wandering(seconds, turning=False):
         ({"duration": (1, 0.1)}, "1 is more than 0.1"),
         ({"duration": (0, 1)}, "shortest duration must be"),
         ({"spacing": -1}, "spacing must be"),
+        ({"motion": "person"}, '"auto", "human" or "exact"'),
         ({"rotation_timing": "chord"}, "arc_length"),
     ],
 )
@@ -64,7 +65,7 @@ def test_every_smaller_count_has_an_error_like_that_of_its_own_fit():
     counts, rms, rotation_rms = decompose(REACH).error_by_count
     assert counts[:4].tolist() == [0, 1, 2, 3]
     assert rotation_rms is None
-    assert_allclose(rms[:4], [decompose(REACH, count=count).rms for count in range(4)], rtol=0.1)
+    assert_allclose(rms[:4], [decompose(REACH, count=count, motion="exact").rms for count in range(4)], rtol=0.1)
 
 
 @pytest.mark.parametrize("count", [0, 1, 2, 3])

@@ -32,7 +32,7 @@ def test_it_holds_across_windows_where_minimum_jerk_needs_more():
     timing = np.add.outer([0, 2, 4], ONSET).ravel(), np.tile(DURATION, 3)
     long = recording(np.arange(600) / 100, *timing, np.tile(DISPLACEMENT, (3, 1)))
     assert_finds(decompose(long, skew=0.8), *timing, within=0.005)
-    assert len(decompose(long).onset) > 9
+    assert len(decompose(long, motion="exact").onset) > 9
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,12 @@
 import json
 
+import jax
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from support import DATA, TIME, assert_finds, assert_same_trees, positions, rotations
 
-from jaxjerk import JaxJerkError, Recording, decompose, load
+from jaxjerk import JaxJerkError, Recording, decompose, load, objective
 
 LABELS = {"name": "右手 =1", "unit": "m", "frame": "left-handed, y up"}
 
@@ -45,8 +46,9 @@ def test_a_missing_channel_is_named():
         Recording(TIME, velocity=np.zeros((200, 2))),
     ],
 )
-def test_a_saved_fit_loads_exactly(tmp_path, recording):
-    fit = decompose(recording, spacing=np.float32(0.125), duration=[0.1, 1])
+@pytest.mark.parametrize("motion", ["auto", "human"])
+def test_a_saved_fit_loads_exactly(tmp_path, recording, motion):
+    fit = decompose(recording, motion=motion, spacing=np.float32(0.125), duration=[0.1, 1])
     fit.save(tmp_path / "fit.json")
     loaded = load(tmp_path / "fit.json")
     assert {**vars(loaded), "segments": None} == {**vars(fit), "segments": None}
@@ -59,13 +61,28 @@ def test_format_version_1_still_opens():
     assert_finds(fit)
     assert (fit.name, fit.unit, fit.met_tolerance, len(fit.segments)) == ("hand", "m", True, 2)
     assert fit.source["track"] == "hand"
+    assert (fit.motion, fit.options.motion, fit.converged) == ("exact", "exact", None)
     assert_allclose(fit.position(TIME), positions(), atol=0.003)
+
+
+def test_format_version_2_still_opens_with_its_objective(x64):
+    fit = load(DATA / "fit-v2.json")
+    assert_finds(fit)
+    assert (fit.motion, fit.converged) == ("human", True)
+    samples = fit.samples(Recording(TIME, position=positions(), rotation=rotations()))
+    cost = jax.jit(lambda shift: objective(fit.model._replace(onset=fit.model.onset + shift), samples, fit.weights))
+    assert cost(0.0) < min(cost(-1e-3), cost(1e-3))
+
+
+def test_weights_too_large_to_add_up_count_as_their_ratios():
+    fit = decompose(Recording(TIME, position=positions(), weight=np.full(200, 1e308)))
+    assert fit.rms == pytest.approx(decompose(Recording(TIME, position=positions())).rms)
 
 
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda document: document.update(version=2), "format version 2"),
+        (lambda document: document.update(version=3), "format version 3"),
         (lambda document: document.pop("format"), "not a jaxjerk fit"),
         (lambda document: document.pop("options"), "lacks 'options'"),
         (lambda document: document.update(segments=[]), "no segments"),

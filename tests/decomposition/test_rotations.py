@@ -122,13 +122,12 @@ def test_a_long_shift_of_via_poses_does_not_turn_the_other_way_round():
 @pytest.mark.parametrize("seed", [63, 65, 69])
 def test_a_tumble_is_followed(seed):
     time, path = wander(6, seed=seed)
-    fit = decompose(
-        Recording(time, position=wander(6, seed=seed - 1)[1], rotation=as_wxyz(Rotation.from_rotvec(9 * path)))
-    )
-    assert fit.rotation_rms < np.radians(2)
+    tumble = Recording(time, position=wander(6, seed=seed - 1)[1], rotation=as_wxyz(Rotation.from_rotvec(9 * path)))
+    assert decompose(tumble, motion="exact").rotation_rms < np.radians(2)
+    assert decompose(tumble, motion="human").measures().angular_velocity_variance_explained > 0.9
 
 
 def test_the_first_passs_own_error_is_not_taken_for_misfit_in_clean_overlapping_turns():
     scenario, rng = Scenario(dims=0, rotation=True, lag=(0.2, 0.6), rotation_noise=5e-4), np.random.default_rng(1)
     recordings, truths = zip(*(simulate(scenario, rng) for _ in range(200)), strict=True)
-    assert f1_score(truths, [(fit.onset, fit.duration) for fit in decompose_many(recordings)]) >= 0.97
+    assert f1_score(truths, [(fit.onset, fit.duration) for fit in decompose_many(recordings, motion="exact")]) >= 0.97

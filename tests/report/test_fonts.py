@@ -1,3 +1,5 @@
+from functools import cache
+
 import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
@@ -27,9 +29,8 @@ def only_a_font_that_draws_hand_as_a_black_square(tmp_path, monkeypatch):
     builder.save(tmp_path / "square.ttf")
     (tmp_path / "damaged.ttf").write_text("no font")
     monkeypatch.setattr(font_manager, "findSystemFonts", lambda: list(map(str, tmp_path.glob("*.ttf"))))
-    yield
-    fonts._installed.cache_clear()
-    fonts._families_for.cache_clear()
+    for name in ("_installed", "_families_for"):  # other tests have filled their caches, and will use them again
+        monkeypatch.setattr(fonts, name, cache(getattr(fonts, name).__wrapped__))
 
 
 def drawn(text, path):

@@ -33,6 +33,8 @@ def human_weights(problem: Problem) -> Weights:
 
 def as_human(problem: Problem, weights: Weights, recorded: Samples | None = None) -> Problem:
     """Return the problem on the rows of `whitened_rows`, which also explains `recorded`."""
+    assert weights.misfit is not None
+    border = weights.misfit.border
     levels, weights = problem.level_of(weights), weights._replace(endpoint=problem.options.endpoint_weight)
     rows, whitening = whitened_rows(problem.samples, np.array([0, -1]), weights, recorded)
     channels = [
@@ -45,10 +47,10 @@ def as_human(problem: Problem, weights: Weights, recorded: Samples | None = None
         noise=levels,
         rough=levels,
         fit_weight=rows.weight,
-        landmark=weights.misfit.border,
+        landmark=border,
         whitening=whitening,
         misfit=weights.misfit,
-        price=human_price(int(problem.dims.sum())),
+        price=problem.caution * human_price(int(problem.dims.sum())),
     )
 
 
@@ -79,7 +81,7 @@ def _noise(problem: Problem, channel: Channel, row: float) -> float:
     if (hidden := quick - DOUBT * channel.measured) <= 0:
         return channel.measured
     slow = quiet_noise_level(problem.time, channel.path, problem.samples.weight, 4 * row, order=4)
-    return max(channel.measured, min(slow, STEEPEST_FILTER * hidden))
+    return max(channel.measured, min(DOUBT * slow, STEEPEST_FILTER * hidden))
 
 
 def _rest_drift(problem: Problem, levels: Floats) -> float:

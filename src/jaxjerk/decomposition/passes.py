@@ -18,7 +18,7 @@ from jaxjerk.model.objective import Weights
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import Floats
 
-LATER_PASSES = 4
+LATER_PASSES = 8
 TANGLED, COARSER_TRIES = 0.15, 2  # an RMS angle that shows a fit to have lost track
 
 
@@ -30,7 +30,7 @@ class Solution(NamedTuple):
 
 def first_level(problem: Problem) -> Floats:
     """Seams and turns make a first pass inexact. A level above the noise keeps it from chasing that error."""
-    return problem.noise if _is_one_linear_window(problem) else np.sqrt(problem.noise * problem.rough)
+    return problem.noise if _is_one_linear_window(problem) else problem.rough
 
 
 def first_pass(problem: Problem, level: Floats, draft: bool = False) -> Task[tuple[Pass, Submovements]]:
@@ -109,13 +109,14 @@ def _is_one_linear_window(problem: Problem) -> bool:
 
 
 def _changes(old: Submovements, new: Submovements) -> Floats:
-    """Return the sorted centres of the submovements that have no close match in the other model."""
+    """Return the sorted centres of the submovements that have no close match of their own in the other model."""
     centres = []
     for one, other in ((old, new), (new, old)):
-        matched = np.zeros(len(one.onset), bool)
+        match = np.full(len(one.onset), -1)
         for offset in (-1, 0) if len(other.onset) else ():
             near = np.clip(np.searchsorted(other.onset, one.onset) + offset, 0, len(other.onset) - 1)
             apart = abs(other.onset[near] - one.onset) + abs(other.duration[near] - one.duration)
-            matched |= apart < 0.2 * one.duration
-        centres.append((one.onset + one.duration / 2)[~matched])
+            match = np.where(apart < 0.2 * one.duration, near, match)
+        shared = np.bincount(match + 1, minlength=1)[match + 1] > 1
+        centres.append((one.onset + one.duration / 2)[(match < 0) | shared])
     return np.sort(np.concatenate(centres))

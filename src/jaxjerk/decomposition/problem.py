@@ -66,7 +66,7 @@ class Problem:
     options: Options
     jitter: float = 0.0  # the deviation of the stamps from the samples' true times
     scales: Floats | None = None  # (channels, 2) size and noise, if they are known from beyond these samples
-    least_ridge: float = 0.0  # raises the estimated ridge where submovements would cancel each other
+    caution: float = 1.0  # a factor on the price and the estimated ridge, where submovements would cancel each other
     misfit: Misfit | None = None  # set by `decomposition.human`, whose samples are averaged rows
 
     @property
@@ -137,7 +137,8 @@ class Problem:
     @cached_property
     def price(self) -> float:
         """What a submovement must save. It goes by a window's samples, not by the stretch's."""
-        return price(int(self.dims.sum()), max(2 * self.rate * self.options.duration[1], 50), math.log)
+        samples = max(2 * self.rate * self.options.duration[1], 50)
+        return self.caution * price(int(self.dims.sum()), samples, math.log)
 
     def changed(self, **values: Any) -> "Problem":
         """Return a copy with other fields or derived values, which keeps all that has been worked out."""
@@ -160,7 +161,7 @@ class Problem:
         for channel, own, noise in zip(self.channels, level, self.noise, strict=True):
             levels[channel.rotation] = float(own)
             strength += channel.size**2 / (own**2 + SMOOTH_RIDGE * max(own**2 - noise**2, 0))
-        ridge = max(self._edges[-1] / max(strength, 1), self.least_ridge)
+        ridge = self.caution * self._edges[-1] / max(strength, 1)
         return Weights(
             noise=levels.get(False, 1.0),
             rotation_noise=levels.get(True, 1.0),

@@ -150,9 +150,10 @@ def _source(source: dict[str, Any] | None, dims: int) -> dict[str, Any] | None:
 
 def _report(stored: dict[str, Any]) -> SampleReport:
     counts = {name: _typed(stored, name, int) for name in ("total", "skipped", "repeated_stamps", "repeated_frames")}
-    spans = {name: _array(stored, name, len(stored[name]), 2).tolist() for name in ("frozen", "gaps", "jumps")}
-    outliers = tuple(_array(stored, "outliers", len(stored["outliers"])).tolist())
-    return SampleReport(**counts, outliers=outliers, **{name: tuple(map(tuple, own)) for name, own in spans.items()})
+    found: dict[str, Any] = {"outliers": tuple(_array(stored, "outliers", len(stored["outliers"])).tolist())}
+    for name in ("frozen", "gaps", "jumps"):
+        found[name] = tuple(map(tuple, _array(stored, name, len(stored[name]), 2).tolist()))
+    return SampleReport(**counts, **found)
 
 
 def _segment(stored: dict[str, Any], samples: int, profile: Profile) -> Segment:
@@ -182,7 +183,8 @@ def _segment(stored: dict[str, Any], samples: int, profile: Profile) -> Segment:
 
 
 def _weights(stored: dict[str, Any]) -> Weights:
-    weights = Weights(*(_number(stored, name) for name in Weights._fields if name not in ("bounds", "misfit")))
+    numbers: dict[str, Any] = {name: _number(stored, name) for name in set(Weights._fields) - {"bounds", "misfit"}}
+    weights = Weights(**numbers)
     if stored["bounds"] is not None:
         weights = weights._replace(bounds=tuple(_array(stored, "bounds", 3).tolist()))
     if stored["misfit"] is not None:

@@ -21,8 +21,7 @@ from jaxjerk.decomposition.travel import cancels, idle
 from jaxjerk.recording import Floats
 
 Fitter = Callable[[Problem], Task[Solution]]
-RIDGE_GROWTH, RIDGE_TRIES = 10.0, 5  # while submovements cancel each other
-TELLING_RIDGE = 0.01  # in samples; under independent noise, a weaker ridge changes nothing
+CAUTIONS = 5.0 ** np.arange(1, 9)  # tried in turn, while submovements cancel each other
 
 
 def fit_stretches(problems: list[Problem]) -> Task[list[Solution]]:
@@ -48,13 +47,15 @@ def _if_evidently_exact(problem: Problem) -> Task[Solution | None]:
 
 
 def _without_cancelling(fit: Fitter, problem: Problem) -> Task[Solution]:
-    """Fit again under a stronger ridge, for as long as submovements cancel. A ridge that was stated is kept."""
+    """Fit again at a higher price and under a stronger ridge, for as long as submovements cancel.
+
+    The ridge alone would not do, since halving a submovement lowers its cost.
+    """
     solution = yield from fit(problem)
-    for _ in range(RIDGE_TRIES if problem.options.ridge is None else 0):
+    for caution in CAUTIONS:
         if not cancels(problem, solution.chain):
             break
-        ridge = max(RIDGE_GROWTH * solution.weights.ridge, 0 if solution.weights.misfit else TELLING_RIDGE)
-        solution = yield from fit(problem.changed(least_ridge=ridge))
+        solution = yield from fit(replace(problem, caution=caution))
     return solution
 
 

@@ -20,13 +20,9 @@ def cancels(problem: Problem, chain: Chain) -> bool:
     exact = np.all(problem.rms(chain.residuals) ** 2 < NEAR_NOISE * problem.dims * problem.noise**2)
     # Only noise-level residuals vouch for the part of a submovement that lies outside the recording.
     most, moves = (AT_THE_NOISE, _seen(problem, chain.model)) if exact else (1, vectors(chain.model))
-    parts = (np.split(part, problem.dims[:-1], axis=1) for part in (moves, chain.residuals))
-    for channel, own, residuals in zip(problem.channels, *parts, strict=True):
-        path = min(_length(problem, channel.path), _length(problem, channel.path + residuals))
-        idle_size = channel.noise * (len(problem.channels) > 1)  # in a pose, one channel may be along for the ride
-        if lengths(own).sum() > most * MOST_TRAVEL * path + len(own) * idle_size:
-            return True
-    return False
+    levels, recorded = np.repeat(problem.noise, problem.dims), np.hstack([part.path for part in problem.channels])
+    path = min(_length(problem, recorded / levels), _length(problem, (recorded + chain.residuals) / levels))
+    return bool(lengths(moves / levels).sum() > most * MOST_TRAVEL * path + 1e-6)
 
 
 def _length(problem: Problem, path: Floats) -> float:

@@ -14,7 +14,7 @@ ROW_OFFSET = 0.0137  # in rows; it keeps round stamps off the borders, where rou
 
 
 class Samples(NamedTuple):
-    """What a model is fitted to, as a pytree. A sample of weight 0 is ignored, even if NaN."""
+    """What a model is fitted to, as a pytree. A sample is ignored if its weight is 0, or if it holds a NaN."""
 
     time: Any  # (n,) seconds, on the model's clock
     position: Any = None  # (n, d)
@@ -29,16 +29,18 @@ def usable(samples: Samples) -> tuple[Array, Samples]:
         raise JaxJerkError("give Samples, not a Recording: fit.samples(recording) has them on the model's clock")
     time = jnp.asarray(samples.time)
     weight = jnp.ones_like(time) if samples.weight is None else jnp.asarray(samples.weight)
-    kept = weight > 0
+    kept = (weight > 0) & jnp.isfinite(time)
+    for part in samples[1:4]:
+        kept &= True if part is None else jnp.isfinite(jnp.asarray(part)).all(axis=-1)
     values = (None if part is None else jnp.where(kept[:, None], part, 0.5) for part in samples[1:4])
-    return weight, Samples(jnp.where(kept, time, 0), *values)
+    return jnp.where(kept, weight, 0), Samples(jnp.where(kept, time, 0), *values)
 
 
 def kept_first(samples: Samples) -> Samples:
     """Return the usable samples with their weights, in their order, and the ignored ones after them."""
     weight, samples = usable(samples)
     order = jnp.argsort(weight <= 0, stable=True)
-    return jax.tree.map(lambda part: part[order], samples._replace(weight=jnp.where(weight > 0, weight, 0)))
+    return jax.tree.map(lambda part: part[order], samples._replace(weight=weight))
 
 
 def averaged(samples: Samples, seconds: Any, border: Any = 0.0) -> Samples:

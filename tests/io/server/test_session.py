@@ -33,6 +33,7 @@ def test_lists_and_base64_get_the_librarys_answer(tmp_path):
     for time, values in ((TIME.tolist(), rows), (packed(TIME), packed(position))):
         answer = ask(id=7, op="decompose", time=time, position=values, name="pen", unit="m", result=True)
         assert (answer["id"], answer["rms"], answer["rotation_rms"]) == (7, fit.rms, None)
+        assert (answer["motion"], answer["converged"]) == ("exact", True)
         assert [answer["track"]] == json.loads((tmp_path / "goals.json").read_text())["tracks"]
         assert answer["result"] == (tmp_path / "fit.json").read_text()
 
@@ -61,7 +62,8 @@ def test_the_conversation_of_version_1_still_holds():
     server, (greeting, *lines) = session.Session(), (DATA / "serve-v1.jsonl").read_text().splitlines()
     assert server.greeting() | {"jaxjerk": "0.1.0"} == json.loads(greeting)
     for request, answer in zip(lines[::2], lines[1::2], strict=True):
-        assert shape(ask(server, **json.loads(request))) == shape(json.loads(answer))
+        found, expected = shape(ask(server, **json.loads(request))), shape(json.loads(answer))
+        assert {key: found[key] for key in expected} == expected  # an answer may gain fields
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """The figure of a summary: the first key runs along the axis, the second has colours, and the others make rows."""
 
-import io
 from collections.abc import Sequence
 from pathlib import Path
 from textwrap import fill
@@ -12,9 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from jaxjerk.experiments.sweep.columns import MEASURES, SCORES
-from jaxjerk.files import write_atomically
 from jaxjerk.io.export import Row
-from jaxjerk.report.fonts import make_legible
+from jaxjerk.report.saving import save_figure
 
 MOST_ROWS, MOST_NAMES, MOST_TICKS, LONGEST_NAME = 8, 60, 8, 48
 PANEL_WIDTH, PANEL_HEIGHT, NAME_HEIGHT = 3.5, 2.9, 0.25  # inches
@@ -23,12 +21,8 @@ MARKERS = "osD^vPX"
 
 
 def save_summary(path: Path, rows: list[Row], keys: Sequence[str], shown: Sequence[str], title: str) -> None:
-    picture = io.BytesIO()
     with rc_context({"text.parse_math": False, "font.size": 9}):
-        figure = summary_figure(rows, keys, shown, title)
-        make_legible(figure)
-        figure.savefig(picture, format="png", dpi=110, bbox_inches="tight")
-    write_atomically(path, picture.getvalue())
+        save_figure(summary_figure(rows, keys, shown, title), path, dpi=110, bbox_inches="tight")
 
 
 def summary_figure(rows: list[Row], keys: Sequence[str], shown: Sequence[str], title: str) -> Figure:
