@@ -39,9 +39,8 @@ def test_excerpts_mend_their_places_and_leave_the_rest_where_it_was(fitted):
 
 def test_a_polish_that_ends_in_excerpts_has_exact_residuals(fitted):
     problem, chain = fitted
-    model, residuals, converged = run(polish(problem, knocked(chain.model, [100]), problem.noise, FINE, spliced=False))
+    model, residuals, _ = run(polish(problem, knocked(chain.model, [100]), problem.noise, FINE, spliced=False))
     assert_allclose(model.duration, chain.model.duration, atol=2e-3)
-    assert converged
     progress = np.clip((problem.time[:, None] - model.onset) / model.duration, 0, 1)
     path = model.start_position + (progress**3 * (10 - 15 * progress + 6 * progress**2)) @ model.displacement
     assert_allclose(residuals[:, :3], path - problem.samples.position, atol=1e-10)

@@ -28,7 +28,7 @@ def human_weights(problem: Problem) -> Weights:
     misfit = _scaled_misfit(problem)
     levels = _levels(problem, misfit.row)
     misfit = misfit._replace(border=problem.landmark, rest_drift=_rest_drift(problem, levels))
-    return problem.changed(noise=levels, misfit=misfit).weights(levels)
+    return problem.changed(noise=levels, misfit=misfit, price=_price(problem)).weights(levels)
 
 
 def as_human(problem: Problem, weights: Weights, recorded: Samples | None = None) -> Problem:
@@ -50,8 +50,12 @@ def as_human(problem: Problem, weights: Weights, recorded: Samples | None = None
         landmark=border,
         whitening=whitening,
         misfit=weights.misfit,
-        price=problem.caution * human_price(int(problem.dims.sum())),
+        price=_price(problem),
     )
+
+
+def _price(problem: Problem) -> float:
+    return problem.caution * human_price(int(problem.dims.sum()))
 
 
 def _scaled_misfit(problem: Problem) -> Misfit:

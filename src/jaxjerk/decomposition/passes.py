@@ -76,10 +76,10 @@ def fit_to_noise(problem: Problem, on_trial: bool = False) -> Task[Solution]:
     chain = yield from untangled(problem, chain, level)
 
     # Two staggered passes visit every place. After those, only places that changed need another.
-    level, full_passes, changed = problem.noise, 2, np.zeros(0)
+    level, full_passes, due = problem.noise, 2, np.zeros(0)
     for number in range(LATER_PASSES):
         layout = later_layout(problem, chain.model, number)
-        layout = layout if full_passes > 0 else layout.holding(changed)
+        layout = layout if full_passes > 0 else layout.holding(due)
         if not len(layout.start):
             break
         found = yield from search_windows(problem, chain, layout, level)
@@ -87,7 +87,7 @@ def fit_to_noise(problem: Problem, on_trial: bool = False) -> Task[Solution]:
             return Solution(chain, problem.weights(level), found)
         model, scores = spliced(chain.model, found), found if full_passes > 0 or layout.whole else scores
         changed, full_passes = _changes(chain.model, model), 0 if layout.whole else full_passes - 1
-        before = chain
+        before, due = chain, np.sort(np.append(changed, _passed_over(chain.model, found, due)))
         # Under a misfit, an excerpt could drift off as a whole, since nothing pins a spliced one to its neighbours.
         parts = [] if problem.misfit else excerpts(problem, chain.model, spliced(chain.model, found, changed), changed)
         if parts:
@@ -106,6 +106,16 @@ def _is_tangled(problem: Problem, chain: Chain, level: Floats) -> bool:
 
 def _is_one_linear_window(problem: Problem) -> bool:
     return problem.samples.rotation is None and fits_one_window(problem)
+
+
+def _passed_over(model: Submovements, found: Pass, places: Floats) -> Floats:
+    """Return the places whose nearest submovement lay across a border, so that no window could replace it."""
+    if not len(model.onset):
+        return places[:0]
+    centres = model.onset + model.duration / 2
+    order = np.argsort(centres)
+    nearest = order[np.interp(places, centres[order], np.arange(len(order))).round().astype(int)]
+    return places[~np.isin(nearest, found.freed)]
 
 
 def _changes(old: Submovements, new: Submovements) -> Floats:

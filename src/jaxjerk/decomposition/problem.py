@@ -23,7 +23,7 @@ from jaxjerk.search.goal import price
 LEAST_NOISE = 1.5e-3  # a clean signal is treated as if it had this much
 ROUGH_ERROR = 1.2e-2  # of a fit that is not yet exact: one with seams, or whose turns were taken to commute
 REFERENCE_RATE_HZ = 100
-REFRACTORY = 30.0  # in χ²: people seldom start two submovements at once, but a skewed bell looks as if they had
+REFRACTORY = 1.4  # in prices: people seldom start two submovements at once, but a skewed bell looks as if they had
 SMOOTH_RIDGE = 12.0  # an error above the noise is smooth, so cancelling submovements can fit it unless held back more
 
 
@@ -171,7 +171,7 @@ class Problem:
             margin=options.margin,
             duration_prior=options.duration_prior,
             typical_duration=self.typical_duration,
-            refractory=REFRACTORY if self.misfit else 0.0,
+            refractory=REFRACTORY * self.price if self.misfit else 0.0,
             bounds=(*options.duration, options.spacing),
             misfit=self.misfit,
         )

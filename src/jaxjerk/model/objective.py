@@ -9,7 +9,7 @@ from jaxtyping import Array, Float
 
 from jaxjerk.geometry import quaternion
 from jaxjerk.model.misfit import Misfit, misfit_whitening
-from jaxjerk.model.samples import Samples, averaged, kept_first, usable
+from jaxjerk.model.samples import Samples, averaged, checked, kept_first, usable
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.model.whitening import whiten
 
@@ -59,6 +59,11 @@ def objective(model: Submovements, samples: Samples, weights: Weights = PLAIN) -
 
 def objective_terms(model: Submovements, samples: Samples, weights: Weights = PLAIN) -> Terms:
     """Return the terms of `objective` apart."""
+    return _terms(model, checked(samples), weights)
+
+
+@jax.jit  # compiling its many small operations one by one would take far longer
+def _terms(model: Submovements, samples: Samples, weights: Weights) -> Terms:
     weight, samples = usable(samples)
     squared, kept = jnp.sum(residuals(model, samples, weights) ** 2, axis=-1), weight > 0
     error = jnp.sum(weight * squared)
@@ -142,7 +147,6 @@ def penalties(
     ]
 
 
-@jax.jit
 def _whitened_error(model: Submovements, samples: Samples, weights: Weights) -> Scalar:
     assert weights.misfit is not None
     rows = averaged(kept_first(samples), *weights.misfit[:2])

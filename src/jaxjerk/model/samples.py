@@ -23,11 +23,15 @@ class Samples(NamedTuple):
     weight: Any = None  # (n,); None is all ones
 
 
-def usable(samples: Samples) -> tuple[Array, Samples]:
-    """Return the weights, and samples in which ignored ones cannot poison a gradient."""
+def checked(samples: Any) -> Samples:
     if isinstance(samples, Recording):
         raise JaxJerkError("give Samples, not a Recording: fit.samples(recording) has them on the model's clock")
-    time = jnp.asarray(samples.time)
+    return samples
+
+
+def usable(samples: Samples) -> tuple[Array, Samples]:
+    """Return the weights, and samples in which ignored ones cannot poison a gradient."""
+    time = jnp.asarray(checked(samples).time)
     weight = jnp.ones_like(time) if samples.weight is None else jnp.asarray(samples.weight)
     kept = (weight > 0) & jnp.isfinite(time)
     for part in samples[1:4]:
