@@ -75,8 +75,8 @@ def fit_to_noise(problem: Problem, on_trial: bool = False) -> Task[Solution]:
         return Solution(chain, problem.weights(level), scores)
     chain = yield from untangled(problem, chain, level)
 
-    # Two staggered passes visit every place. After those, only places that changed need another.
-    level, full_passes, due = problem.noise, 2, np.zeros(0)
+    # Two staggered passes visit every place. After those, only places that changed, or lay on a border, need another.
+    level, full_passes, due = problem.noise, 2, np.sort(chain.model.onset + chain.model.duration / 2)
     for number in range(LATER_PASSES):
         layout = later_layout(problem, chain.model, number)
         layout = layout if full_passes > 0 else layout.holding(due)

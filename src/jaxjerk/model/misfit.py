@@ -43,7 +43,7 @@ class Misfit(NamedTuple):
     drift_gain: Any = 0.001
     drift_time: Any = 0.5
     memory: Any = 2.0  # over which a movement's part in the drift falls by a factor of e
-    grain_gain: Any = 6e-4  # white noise from the same speed, so that a very clean tracker sees no more than others
+    grain_gain: Any = 0.003  # white noise from the same speed, so that detail which differs between trackers is ignored
     rest_drift: Any = 0.0  # the drift's least deviation, in units of the noise
 
 
