@@ -25,7 +25,7 @@ STRAY_SHARE = 0.02  # of a long recording's submovements, which noise alone may 
 TRIALS = 2  # places at which a long recording is tried
 
 
-def is_evidently_exact(problem: Problem, chain: Chain, found: Pass | None) -> bool:
+def is_evidently_exact(problem: Problem, chain: Chain, found: Pass | None, excused: float = BARELY_SEEN) -> bool:
     """Return whether an exact fit, whose last pass is given, leaves white noise and needs all of its submovements.
 
     One that the shortest duration holds back is tracing something sharper than itself, such as an impact.
@@ -34,7 +34,7 @@ def is_evidently_exact(problem: Problem, chain: Chain, found: Pass | None) -> bo
     held = (duration < min(1.001 * shortest, longest)) & (onset > 0) & (onset + duration < problem.time[-1])
     if np.count_nonzero(held) > STRAY_SHARE * len(held):
         return False
-    return (found is None or needs_all(problem, found)) and _leaves_white_noise(problem, chain)
+    return (found is None or needs_all(problem, found, excused)) and _leaves_white_noise(problem, chain)
 
 
 def cost_of_means(problem: Problem, scaled: Floats) -> tuple[float, int]:
@@ -70,12 +70,12 @@ def _leaves_white_noise(problem: Problem, chain: Chain) -> bool:
     return bool(cost <= (1 + SLACK) * freedom + CHANCE * np.sqrt(2 * freedom))
 
 
-def needs_all(problem: Problem, found: Pass) -> bool:
-    """Return whether the windows need all their submovements, but for as many as the recording barely shows."""
+def needs_all(problem: Problem, found: Pass, excused: float = BARELY_SEEN) -> bool:
+    """Return whether the windows need all their submovements, but for as many as lie outside by the `excused` share."""
     windows, counts = np.arange(len(found.counts)), found.counts
     onset, duration = found.tables.onset[windows, counts], found.tables.duration[windows, counts]
     outside = np.maximum(-onset, onset + duration - problem.time[-1]) / duration
-    cut = (outside > BARELY_SEEN) & (np.arange(onset.shape[1]) < counts[:, None])
+    cut = (outside > excused) & (np.arange(onset.shape[1]) < counts[:, None])
     whole = counts - np.count_nonzero(cut, axis=1)
     error = np.sum(found.tables.error / np.repeat(problem.noise, problem.dims) ** 2, axis=-1)
     with_it, without = error[windows, whole], error[windows, np.maximum(whole - 1, 0)]

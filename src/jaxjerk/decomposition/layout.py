@@ -85,6 +85,7 @@ def later_layout(problem: Problem, model: Submovements, number: int) -> Layout:
         full = next_ends[fill] - 1e-9 if len(next_ends) > fill else np.inf
         regular = origin + length * (np.floor((last - origin) / length + 1e-9) + 1)
         border = min(regular, max(full, borders[-1] + shortest))
+        origin = origin if border == regular else border  # in a crowd, the slots decide where windows end
         finished, fill = border >= span, room
         borders += [] if finished else [border]
     edges = np.array([*borders, np.inf])

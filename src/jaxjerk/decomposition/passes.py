@@ -17,8 +17,10 @@ from jaxjerk.decomposition.windows import Pass, search_windows, spliced
 from jaxjerk.model.objective import Weights
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import Floats
+from jaxjerk.search.counts import NEAR_NOISE
 
-LATER_PASSES = 8
+LATER_PASSES, EASING_PASSES = 8, 5
+SMOOTH_GAIN = 15.0  # a smooth error moves a fit as white noise of this many times its variance does
 TANGLED, COARSER_TRIES = 0.15, 2  # an RMS angle that shows a fit to have lost track
 
 
@@ -76,14 +78,28 @@ def fit_to_noise(problem: Problem, on_trial: bool = False) -> Task[Solution]:
     chain = yield from untangled(problem, chain, level)
 
     # Two staggered passes visit every place. After those, only places that changed, or lay on a border, need another.
-    level, full_passes, due = problem.noise, 2, np.sort(chain.model.onset + chain.model.duration / 2)
+    full_passes, due = 2, np.sort(chain.model.onset + chain.model.duration / 2)
+    easing, error = True, np.full_like(level, np.inf)
     for number in range(LATER_PASSES):
+        # While much is unexplained, windows would fill up with submovements that mend their neighbours' errors.
+        # So the level follows the error for as long as that keeps falling, and only then drops to the noise.
+        last_error, error, last_level = error, level_of_the_error(problem, chain), level
+        easing = easing and number < EASING_PASSES and bool(np.any(error < 0.8 * last_error))
+        level = np.minimum(error, problem.rough) if easing else problem.noise
+        full_passes = 2 if np.any(abs(np.log(level / last_level)) > 0.2) else full_passes
         layout = later_layout(problem, chain.model, number)
         layout = layout if full_passes > 0 else layout.holding(due)
         if not len(layout.start):
             break
         found = yield from search_windows(problem, chain, layout, level)
-        if on_trial and number and full_passes > 0 and not needs_all(problem, found):
+        if (
+            on_trial
+            and number
+            and np.all(level < 2 * problem.noise)
+            and problem.samples.rotation is not None
+            and full_passes > 0
+            and not needs_all(problem, found)
+        ):
             return Solution(chain, problem.weights(level), found)
         model, scores = spliced(chain.model, found), found if full_passes > 0 or layout.whole else scores
         changed, full_passes = _changes(chain.model, model), 0 if layout.whole else full_passes - 1
@@ -96,8 +112,14 @@ def fit_to_noise(problem: Problem, on_trial: bool = False) -> Task[Solution]:
             chain = yield from polish(problem, model, level, ROUGH)
         if _is_tangled(problem, chain, level) and not _is_tangled(problem, before, level):
             chain = before
-    chain = yield from polish(problem, chain.model, level, FINE, spliced=False)
-    return Solution(chain, problem.weights(level), scores)
+    chain = yield from polish(problem, chain.model, problem.noise, FINE, spliced=False)
+    return Solution(chain, problem.weights(problem.noise), scores)
+
+
+def level_of_the_error(problem: Problem, chain: Chain) -> Floats:
+    """Return the noise level, raised by the smooth error that the model leaves."""
+    excess = problem.rms(chain.residuals) ** 2 / problem.dims - NEAR_NOISE * problem.noise**2
+    return np.sqrt(problem.noise**2 + SMOOTH_GAIN * np.maximum(excess, 0))
 
 
 def _is_tangled(problem: Problem, chain: Chain, level: Floats) -> bool:

@@ -86,7 +86,8 @@ def polish(
 
     # The spacing that keeps turns in order is no bound of the objective, so a fit that it holds back has not converged.
     gains = damped_step(problem, system, np.full(count, FIRST_DAMPING), problem.options.spacing, newton=True).gains
-    return system.chain._replace(converged=bool(abs(gains.sum()) < SETTLED * negligible))
+    variance = max(system.costs.sum() / system.chain.residuals.size, 1)  # gains count in units of what is left
+    return system.chain._replace(converged=bool(abs(gains.sum()) < SETTLED * negligible * variance))
 
 
 def polish_excerpts(chain: Chain, parts: list[Excerpt], level: Floats, effort: Effort, spliced: bool) -> Task[Chain]:

@@ -8,7 +8,7 @@ import numpy as np
 from jaxjerk.decomposition.batching import Task
 from jaxjerk.decomposition.chain import Chain
 from jaxjerk.decomposition.layout import fits_one_window, later_layout
-from jaxjerk.decomposition.passes import Solution, first_pass, untangled
+from jaxjerk.decomposition.passes import Solution, first_pass, level_of_the_error, untangled
 from jaxjerk.decomposition.polish import FINE, ROUGH, polish
 from jaxjerk.decomposition.problem import Problem
 from jaxjerk.decomposition.tiling import Indices
@@ -18,7 +18,6 @@ from jaxjerk.recording import Floats
 PASSES, MOST_PASSES = 6, 12  # the latter, while the tolerance is not met
 SPENDING_PASSES = 2  # staggered, after the tolerance is met
 LEAST_LEVEL = 0.25  # of the noise: below it, further submovements would only trace the noise
-SMOOTH_GAIN = 15.0  # a smooth error moves a fit as white noise of this many times its variance does
 PRICE_FACTORS, BISECTIONS = (2e-3, 500.0), 7  # the range to search, and the fits that it may take
 AIM = 0.995  # of the squared error allowed
 
@@ -72,7 +71,7 @@ def fit_to_tolerance(problem: Problem, tolerance: Floats) -> Task[Solution]:
     # Under a generous tolerance the priors outweigh the samples. With the count chosen, the samples decide.
     for _ in range(3):
         before = problem.level_of(best.weights)
-        if np.all((level := np.minimum(_level_of_the_error(problem, best.chain), before)) > 0.7 * before):
+        if np.all((level := np.minimum(level_of_the_error(problem, best.chain), before)) > 0.7 * before):
             break
         chain = yield from polish(problem, best.chain.model, level, FINE, spliced=False)
         best = min(Solution(chain, problem.weights(level), best.scores), best, key=rank)
@@ -91,12 +90,6 @@ def fit_by_price(problem: Problem, tolerance: Floats, at_price: Callable[[float]
 def _rank(problem: Problem, tolerance: Floats, solution: Solution) -> tuple[float, int]:
     """Return the error over the tolerance, or 1 if it is met, and then the count."""
     return max(1.0, *(problem.rms(solution.chain.residuals) / tolerance)), len(solution.chain.model.onset)
-
-
-def _level_of_the_error(problem: Problem, chain: Chain) -> Floats:
-    """Return the noise level, raised by the smooth error that the model leaves."""
-    excess = problem.rms(chain.residuals) ** 2 / problem.dims - problem.noise**2
-    return np.sqrt(problem.noise**2 + SMOOTH_GAIN * np.maximum(excess, 0))
 
 
 def _shares(problem: Problem, chain: Chain, found: Pass, tolerance: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 from jaxjerk.decomposition.options import MotionKind
 
-MOST_CREDIT, LEAST_CREDIT = 6, -3
+MOST_CREDIT, LEAST_CREDIT = 6, -5
 DOUBT = 2  # what a window that is not evidently exact costs; one that is earns 1
 
 

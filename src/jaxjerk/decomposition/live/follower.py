@@ -27,6 +27,8 @@ from jaxjerk.model.objective import Samples
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import Floats
 
+UNFINISHED = 0.3  # the share of a submovement that is still to come, for it to say nothing about the residual model
+
 
 class Follower:
     def __init__(self, first: Samples, options: Options, belief: Belief) -> None:
@@ -93,7 +95,7 @@ class Follower:
         """Return the fit under the residual model that the stream believes in, with the problem as it poses it."""
         if self._belief.may_be_exact:
             chain, found = yield from _searched(problem, model, earliest)
-            self._evidently_exact = is_evidently_exact(problem, chain, found)
+            self._evidently_exact = is_evidently_exact(problem, chain, found, UNFINISHED)
             if self._evidently_exact or self._belief.is_exact:
                 return problem, chain
         problem = as_human(problem, human_weights(recorded), recorded.samples)
