@@ -41,7 +41,8 @@ def draw_scores(axes: Axes, overlap: str, size: int) -> None:
         for degrees in NOISE_DEGREES:
             recordings, truths = zip(*trials(LAGS[overlap], degrees, size), strict=True)
             first = run(together(first_timing(recording, way) for recording in recordings))
-            final = [(fit.onset, fit.duration) for fit in jaxjerk.decompose_many(recordings, rotation_timing=way)]
+            fits = jaxjerk.decompose_many(recordings, rotation_timing=way, motion="exact")
+            final = [(fit.onset, fit.duration) for fit in fits]
             scores.append([f1_score(truths, first), f1_score(truths, final)])
             print(f"{overlap:6} {degrees:4}° {way:10} first {scores[-1][0]:.3f}  final {scores[-1][1]:.3f}", flush=True)
         for stage, style, values in zip(("first", "final"), (":", "-"), np.transpose(scores), strict=True):

@@ -36,6 +36,7 @@ static class ClientTests
         recording.Add(2, new Vec3(double.NaN, 0, 0));
         Fit fit = Client.Decompose(recording);
         HasTheReaches(fit.Motion.Segments[0].Goals);
+        Check.That(fit.ResidualModel == "exact" && fit.Converged == true, "the residual model and convergence are told");
         Check.That(fit.ResultJson == null && fit.RotationRms == null && !fit.Motion.HasRotation, "no more is sent");
     }
 

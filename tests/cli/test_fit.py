@@ -177,7 +177,7 @@ def test_an_interrupted_write_leaves_the_earlier_file_whole(victim, monkeypatch)
     ("change", "message"),
     [
         (lambda text: text[:300], "is damaged"),
-        (lambda text: text.replace('"version": 2', '"version": 99'), "has format version 99"),
+        (lambda text: text.replace('"version": 1', '"version": 99'), "has format version 99"),
         (lambda _: "{}", "is not a jaxjerk fit"),
     ],
 )

@@ -51,9 +51,9 @@ def damaged(text, rng):
     return json.dumps(document), f"{[*parents, key]} = {parent[key]!r:.80}"
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_a_wrong_type_or_length_in_any_field_gives_a_clear_error_or_a_sound_fit(tmp_path, version):
-    text, rng, path = (DATA / f"fit-v{version}.json").read_text(), random.Random(version), tmp_path / "fit.json"
+@pytest.mark.parametrize("name", ["fit-v1.json", "fit-v1-human.json"])
+def test_a_wrong_type_or_length_in_any_field_gives_a_clear_error_or_a_sound_fit(tmp_path, name):
+    text, rng, path = (DATA / name).read_text(), random.Random(name), tmp_path / "fit.json"
     messages = []
     for _ in range(500):
         changed, change = damaged(text, rng)

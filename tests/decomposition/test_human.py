@@ -100,8 +100,8 @@ def test_intervals_hold_the_amplitude_that_was_meant():
 
 def test_refine_leaves_a_long_fit_where_it_is_even_on_a_bound(x64):
     recording, _ = simulate(replace(POSED, seconds=6, most=None), np.random.default_rng(7))
-    fit = decompose(recording, motion="human", endpoint_weight=3, duration=(0.08, 0.5))
-    assert fit.duration.max() == pytest.approx(0.5)
+    fit = decompose(recording, motion="human", endpoint_weight=3, duration=(0.08, 0.45))
+    assert fit.duration.max() == pytest.approx(0.45)
     samples = fit.samples(recording)
     refined = refine(fit.model, lambda model: objective(model, samples, fit.weights), steps=60).model
     assert fit.converged

@@ -65,8 +65,8 @@ def test_format_version_1_still_opens():
     assert_allclose(fit.position(TIME), positions(), atol=0.003)
 
 
-def test_format_version_2_still_opens_with_its_objective(x64):
-    fit = load(DATA / "fit-v2.json")
+def test_a_stored_human_fit_still_opens_with_its_objective(x64):
+    fit = load(DATA / "fit-v1-human.json")
     assert_finds(fit)
     assert (fit.motion, fit.converged) == ("human", True)
     samples = fit.samples(Recording(TIME, position=positions(), rotation=rotations()))
@@ -82,7 +82,7 @@ def test_weights_too_large_to_add_up_count_as_their_ratios():
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda document: document.update(version=3), "format version 3"),
+        (lambda document: document.update(version=2), "format version 2"),
         (lambda document: document.pop("format"), "not a jaxjerk fit"),
         (lambda document: document.pop("options"), "lacks 'options'"),
         (lambda document: document.update(segments=[]), "no segments"),

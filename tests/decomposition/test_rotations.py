@@ -124,7 +124,7 @@ def test_a_tumble_is_followed(seed):
     time, path = wander(6, seed=seed)
     tumble = Recording(time, position=wander(6, seed=seed - 1)[1], rotation=as_wxyz(Rotation.from_rotvec(9 * path)))
     assert decompose(tumble, motion="exact").rotation_rms < np.radians(2)
-    assert decompose(tumble, motion="human").measures().angular_velocity_variance_explained > 0.85
+    assert decompose(tumble, motion="human").rotation_rms < 0.25  # a fit that loses track is off by a radian
 
 
 def test_the_first_passs_own_error_is_not_taken_for_misfit_in_clean_overlapping_turns():

@@ -28,10 +28,10 @@ from jaxjerk.model.profile import MINIMUM_JERK, Profile
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import Floats
 
-FORMAT, VERSION = "jaxjerk-fit", 2
+FORMAT, VERSION = "jaxjerk-fit", 1  # It may gain keys within a version, since players in C# check the number.
 _PLAIN_FIELDS = ("name", "unit", "frame", "source", "fitted_velocity")
 _SOURCE_TYPES = {"file": str, "path": str, "track": str, "read": dict, "channels": list}
-_SINCE_VERSION_2 = {"refractory": 0.0, "bounds": None, "misfit": None}
+_LATER_WEIGHTS = {"refractory": 0.0, "bounds": None, "misfit": None}
 LARGEST_STORED = 1e150  # so that a square is still finite
 _MODEL_FIELDS = ("onset", "duration", "displacement", "rotvec", "start_position", "start_rotation")
 
@@ -77,10 +77,10 @@ def load(path: str | os.PathLike[str]) -> Fit:
         raise FileError(f"{path} is damaged, or is not JSON: {error}") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise FileError(f"{path} is not a jaxjerk fit")
-    if (version := document.get("version")) not in (1, VERSION):
-        raise FileError(f"{path} has format version {version!r}, and this jaxjerk reads up to {VERSION}: upgrade it")
+    if (version := document.get("version")) != VERSION:
+        raise FileError(f"{path} has format version {version!r}, and this jaxjerk reads {VERSION}: upgrade it")
     try:
-        return _fit(_from_version_1(document) if version == 1 else document)
+        return _fit(document if "motion" in document else _completed(document))
     except KeyError as error:
         raise FileError(f"{path} is damaged: it lacks {error}") from None
     except (TypeError, ValueError, OverflowError) as error:
@@ -96,10 +96,10 @@ def is_other_json(path: Path) -> bool:
     return not isinstance(document, dict) or document.get("format") != FORMAT
 
 
-def _from_version_1(document: dict[str, Any]) -> dict[str, Any]:
-    """Its fits took all residuals as noise, and did not record whether they converged."""
+def _completed(document: dict[str, Any]) -> dict[str, Any]:
+    """Add the keys that jaxjerk 0.1 did not write. It took all residuals as noise, and did not test convergence."""
     segments = [
-        {**stored, "converged": None, "weights": {**stored["weights"], **_SINCE_VERSION_2}}
+        {**stored, "converged": None, "weights": {**stored["weights"], **_LATER_WEIGHTS}}
         for stored in document["segments"]
     ]
     return {**document, "options": {**document["options"], "motion": "exact"}, "segments": segments}
