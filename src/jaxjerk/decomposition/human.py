@@ -20,7 +20,9 @@ STEEPEST_FILTER = 5.0  # noise is up to this many times larger below a filter's 
 DRIFT_OVER_STRIDE = 1.2  # the drift's deviation over how far the quietest strides go
 MOST_DRIFT = 0.025  # as a share of the motion's size, for a recording that never rests
 POSITIONS = Misfit()
-VELOCITIES = Misfit(shape_gain=0.18, shape_time=0.015, bend_gain=0.0, drift_gain=0.003, grain_gain=0.05)
+VELOCITIES = Misfit(
+    shape_gain=0.18, shape_time=0.015, bend_gain=0.0, drift_gain=0.003, detail_gain=0.0, grain_gain=0.05
+)
 
 
 def human_weights(problem: Problem) -> Weights:

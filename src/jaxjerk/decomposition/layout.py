@@ -78,14 +78,15 @@ def later_layout(problem: Problem, model: Submovements, number: int) -> Layout:
     finished = problem.options.count is not None or (fits_one_window(problem) and len(ends) <= room)
     length = STRETCH * window_length(problem) if problem.misfit else window_length(problem)
     share = (0.5, 1.0, 0.25, 0.75)[number % 4]
-    origin, fill = problem.landmark + share * length, int(room * share)
+    crowded = len(ends) * length > room * span  # then the slots stagger the passes, and not the clock
+    origin, fill = problem.landmark + share * length, int(room * share) if crowded else room
     while not finished:
         first, last = np.searchsorted(model.onset, borders[-1]), max(borders[-1], 0)
         next_ends = np.sort(ends[first : first + 4 * shape.slots])
         full = next_ends[fill] - 1e-9 if len(next_ends) > fill else np.inf
         regular = origin + length * (np.floor((last - origin) / length + 1e-9) + 1)
         border = min(regular, max(full, borders[-1] + shortest))
-        origin = origin if border == regular else border  # in a crowd, the slots decide where windows end
+        origin = border if crowded and border < regular else origin
         finished, fill = border >= span, room
         borders += [] if finished else [border]
     edges = np.array([*borders, np.inf])

@@ -20,7 +20,7 @@ from jaxjerk.recording import Floats
 # A limb's noise adds up during a movement, and no recording can tell that sum from the vector that was meant.
 LASTING_ERROR = 0.015  # on each axis, as a share of the vector's length
 # A skewed bell passes a part of its vector to a neighbour that overlaps it, and the fit is then as good as before.
-TRADED_ERROR = 0.21  # on each axis, as a share of the two vectors' geometric mean, if their peaks coincide
+TRADED_ERROR = 0.17  # on each axis, as a share of the two vectors' geometric mean, if their peaks coincide
 PRIOR_ROWS = 2  # that count as just what the misfit foretells, since a submovement may span very few
 UNKNOWN = 100  # in typical sizes and longest durations: the deviation of what the data say nothing about
 
@@ -70,7 +70,7 @@ def standard_errors(problem: Problem, chain: Chain) -> StandardErrors:
 def _unseen_variance(model: Submovements, sizes: Floats) -> Floats:
     """Return the variance on each axis of a vector from the errors that leave no trace in a person's residuals."""
     centre, variance = model.onset + model.duration / 2, model.duration**2 / 28  # of a bell
-    overlap = np.exp(-(np.diff(centre) ** 2) / (4 * (variance[1:] + variance[:-1])))
+    overlap = np.exp(-(np.diff(centre) ** 2) / (6 * (variance[1:] + variance[:-1])))
     traded = (TRADED_ERROR * overlap) ** 2 * sizes[1:] * sizes[:-1]
     return (LASTING_ERROR * sizes) ** 2 + np.append(traded, 0)[: len(sizes)] + np.append(0, traded)[: len(sizes)]
 

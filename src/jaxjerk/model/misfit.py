@@ -43,8 +43,11 @@ class Misfit(NamedTuple):
     drift_gain: Any = 0.001
     drift_time: Any = 0.5
     memory: Any = 2.0  # over which a movement's part in the drift falls by a factor of e
-    grain_gain: Any = 0.003  # white noise from the same speed, so that detail which differs between trackers is ignored
     rest_drift: Any = 0.0  # the drift's least deviation, in units of the noise
+
+    # White noise that follows the speed, so that fine detail, which differs between trackers, decides nothing.
+    detail_gain: Any = 0.003  # on the speed of the shape's term
+    grain_gain: Any = 0.0012  # on that of the drift
 
 
 def misfit_whitening(time: Array, path: Array, weight: Array, misfit: Misfit, axes: int, order: int) -> Array:
@@ -73,7 +76,8 @@ def misfit_whitening(time: Array, path: Array, weight: Array, misfit: Misfit, ax
     rough = roughness(time, path, weight) if len(time) > ORDER else xp.zeros_like(time)
     rough = xp.where(xp.sum(kept) > ORDER, rough[xp.clip(near - ORDER // 2, 0, last)], 0)
     tracker = xp.maximum(xp.sum(shares * rough, axis=1) / axes, 1)
-    white = tracker / xp.where(kept, weight, 1) + (misfit.grain_gain * recent_speed) ** 2
+    white = tracker / xp.where(kept, weight, 1)
+    white += (misfit.detail_gain * usual_speed) ** 2 + (misfit.grain_gain * recent_speed) ** 2
 
     terms = [
         (misfit.shape_gain * usual_speed, misfit.shape_time),
