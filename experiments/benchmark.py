@@ -100,6 +100,10 @@ def by_kind() -> None:
     for label, cases in kinds.items():
         ratio = f"{seconds[label] / seconds['240 reaches']:.1f} times the reaches' time"
         row(label, cases, [(fit.onset, fit.duration) for fit in fits[label]], seconds[label], ratio)
+    people = [trial.recording for trial in trials(replace(REACH, lifelike=True), 240)]
+    works = {motion: partial(jaxjerk.decompose_many, people, motion=motion) for motion in ("auto", "human")}
+    for motion, taken in in_turns(works, 2)[1].items():
+        print(f"240 lifelike reaches, motion={motion}: {1e3 * taken / len(people):.2f} ms each")
     rng = np.random.default_rng(0)
     mixed = [simulate(replace(REACH, seconds=1 + length / 100, most=None), rng) for length in range(200)]
     search = batching._compiled(SEARCHES[0].function, jax.default_backend() == "cpu")
