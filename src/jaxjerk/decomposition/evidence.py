@@ -17,7 +17,7 @@ from jaxjerk.model.samples import Samples
 from jaxjerk.recording import Floats
 
 NEEDED = 500.0  # in χ²: the least that it costs to do without a submovement of an exact recording
-NEEDED_SHARE = 0.75  # of a long recording's windows; by chance, the others have a submovement that is hard to see
+NEEDED_SHARE = 0.6  # of a long recording's windows; by chance, the others have a submovement that is hard to see
 LEAST_NOISE = 3e-4  # as a share of the motion's size: a smaller residual counts as none
 BARELY_SEEN = 0.65  # the share of a submovement that lies outside the recording, for it to be excused
 CHANCE, SLACK = 3.0, 0.1  # deviations by which χ² may pass its mean; and a share more, for the search's own slips
