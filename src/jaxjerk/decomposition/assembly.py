@@ -11,10 +11,11 @@ from jaxjerk.decomposition.long.problem import LongProblem
 from jaxjerk.decomposition.long.strategy import fit_segments
 from jaxjerk.decomposition.options import Options
 from jaxjerk.decomposition.result import Fit, Segment
-from jaxjerk.decomposition.result.segment import Assessment, SegmentResult
-from jaxjerk.decomposition.short import fit_short, is_short
+from jaxjerk.decomposition.result.segment import Assessment, SegmentResult, pacing_fields
+from jaxjerk.decomposition.short import fit_short, may_be_short
 from jaxjerk.errors import JaxJerkError, RecordingError
 from jaxjerk.model.objective import Samples, Weights
+from jaxjerk.model.pacing.reading import Pacing
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import Floats, Indices, Recording
 from jaxjerk.runtime.batching import Task, run
@@ -35,20 +36,24 @@ def fit_recording(recording: Recording, options: Options, assessed: bool = False
     jitter = stamp_jitter(recording.time[np.isfinite(recording.time)], report.repeated_frames / report.total)
     parts = [samples_at(recording, rows) for rows in kept_rows]
     quick = (
-        (yield from fit_short(parts[0], options, jitter)) if len(parts) == 1 and is_short(parts[0], options) else None
+        (yield from fit_short(parts[0], options, jitter))
+        if len(parts) == 1 and may_be_short(parts[0], options)
+        else None
     )
     found = [quick] if quick else (yield from fit_segments([LongProblem.of(part, options, jitter) for part in parts]))
 
     segments = list[Segment]()
-    for rows, samples, (model, weights, _, scores, converged) in zip(kept_rows, parts, found, strict=True):
+    for rows, samples, (model, weights, pacing, _, scores, converged) in zip(kept_rows, parts, found, strict=True):
         model = _presentable(model)
         if recording.velocity is not None:
             model = model._replace(start_position=_end_position(segments[-1]) if segments else 0 * model.start_position)
         start, end = recording.time[rows[[0, -1]]].tolist()
-        assessment: Callable[[], Assessment] = partial(_assessed_alone, samples, options, model, weights)
+        assessment: Callable[[], Assessment] = partial(_assessed_alone, samples, options, pacing, model, weights)
         if assessed:
-            assessment = partial(Assessment, *(yield from assess(samples, options, model, weights)))
-        segments.append(Segment(start, end, rows, model, weights, scores, assessment, converged))
+            assessment = partial(Assessment, *(yield from assess(samples, options, pacing, model, weights)))
+        segments.append(
+            Segment(start, end, rows, model, weights, scores, assessment, converged, **pacing_fields(pacing, model))
+        )
     rms = _pooled_rms(recording, kept_rows, found).tolist()
     return Fit(
         tuple(segments),
@@ -64,8 +69,10 @@ def fit_recording(recording: Recording, options: Options, assessed: bool = False
     )
 
 
-def _assessed_alone(samples: Samples, options: Options, model: Submovements, weights: Weights) -> Assessment:
-    return run(assess(samples, options, model, weights))
+def _assessed_alone(
+    samples: Samples, options: Options, pacing: Pacing, model: Submovements, weights: Weights
+) -> Assessment:
+    return run(assess(samples, options, pacing, model, weights))
 
 
 def _pooled_rms(recording: Recording, kept_rows: list[Indices], found: list[SegmentResult]) -> Floats:

@@ -13,7 +13,7 @@ from jaxtyping import Array, Float, Int
 
 from jaxjerk.arrays import known
 from jaxjerk.decomposition.options import MotionKind, Options
-from jaxjerk.decomposition.short import trials_kernel
+from jaxjerk.decomposition.short import PACING, trials_kernel
 from jaxjerk.errors import OptionError, RecordingError
 from jaxjerk.model.objective import Weights
 from jaxjerk.model.profile import Profile
@@ -22,12 +22,13 @@ from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import FEWEST_SAMPLES
 from jaxjerk.runtime.batching import call, run
 from jaxjerk.runtime.sharding import sharded
+from jaxjerk.search.clock import host_clock
 from jaxjerk.search.problem import Request, request_of
 from jaxjerk.search.trial.gradients import tangent_of
 from jaxjerk.search.trial.stages import Fitted, Form, fit_trials
 
 FEWEST_SLOTS, MOST_SLOTS = 3, 32
-COARSEST_CLOCK = 1e-3  # a share of the shortest duration, to which the stamps may be rounded
+COARSEST_CLOCK = 1e-3  # a share of a short submovement, to which the stamps may be rounded
 
 
 class BatchFit(NamedTuple):
@@ -42,6 +43,9 @@ class BatchFit(NamedTuple):
     rotation_error: Float[Array, " b"] | None  # the RMS angle, in radians
     rotation_noise: Float[Array, " b"] | None  # the noise of the rotations, in radians
     weights: Weights | None  # the weights of `objective`, for sample weights that average 1; None for "auto" motion
+    pace: Float[Array, " b"]  # how long a submovement typically lasts, in seconds
+    tremor_hz: Float[Array, " b"]  # the frequency of the tremor, or 0 if there is none
+    tremor_size: Float[Array, " b"]  # its amplitude as a distance, or as an angle if the samples hold only rotations
 
 
 def fit_batch(
@@ -54,7 +58,7 @@ def fit_batch(
     motion: MotionKind = "human",
     slots: int = 8,
     count: ArrayLike | None = None,
-    duration: tuple[ArrayLike, ArrayLike] = Options.duration,
+    duration: tuple[ArrayLike, ArrayLike] | None = Options.duration,
     noise: ArrayLike | None = None,
     rotation_noise: ArrayLike | None = None,
     ridge: ArrayLike | None = None,
@@ -68,7 +72,7 @@ def fit_batch(
 ) -> BatchFit:
     """Fit trials of a few seconds each. It works under `jit`, `vmap`, `grad` and `jvp`, in the precision of its input.
 
-    It estimates each trial's noise and chooses its count, but does not look for tracking faults as `decompose` does.
+    It reads each trial's pace and noise, and chooses its count. Unlike `decompose`, it looks for no tracking faults.
     A trial that cannot be fitted gets a `Status`, no submovement and an error of NaN, and changes no other.
 
     The options from `count` to `profile` are those of `Options`. Up to `margin` they may be traced, and may have a
@@ -95,7 +99,7 @@ def fit_batch(
     given |= {"time_range_weight": time_range_weight}
     options = _checked_options(given, duration, slots, motion=motion, skew=skew, profile=profile)
     samples = _checked_samples(Samples(time, position, rotation, velocity, weight), options)
-    given |= {"shortest": duration[0], "longest": duration[1]}
+    given |= {} if duration is None else {"shortest": duration[0], "longest": duration[1]}
     request = request_of(options)._replace(**{name: value for name, value in given.items() if value is not None})
     requests = Request(*(_for_each_trial(name, value, samples.time) for name, value in request._asdict().items()))
 
@@ -104,7 +108,8 @@ def fit_batch(
     turning = [None, None] if rotation is None else [fitted.rms[:, -1], fitted.noise[:, -1]]
     weights = {"auto": None, "human": fitted.weights, "exact": fitted.weights._replace(misfit=None)}[motion]
     figures = fitted.model.active.sum(axis=1), fitted.rms[:, 0], fitted.noise[:, 0], fitted.status, fitted.human
-    return BatchFit(fitted.model, *figures, *turning, weights)  # type: ignore[call-arg]
+    pacing = fitted.pacing.pace, fitted.pacing.tremor_hz, fitted.pacing.tremor_size[:, 0]
+    return BatchFit(fitted.model, *figures, *turning, weights, *pacing)  # type: ignore[call-arg]
 
 
 @functools.partial(jax.custom_jvp, nondiff_argnums=(2, 3))
@@ -118,7 +123,7 @@ def _fitted(samples: Samples, requests: Request, form: Form, devices: tuple[Any,
 
     # One compiled call would keep only one core busy. These chunks also serve a batch of any size.
     items = jax.tree.map(lambda leaf: np.asarray(leaf, float if leaf.dtype.kind == "f" else int), (samples, requests))
-    fitted = run(call(trials_kernel(form), len(due), items))
+    fitted = run(call(trials_kernel(form), len(due), (*items, run(call(PACING, len(due), items)))))
     return jax.device_put(
         jax.tree.map(lambda leaf: leaf.astype(samples.time.dtype) if leaf.dtype == float else leaf, fitted)
     )
@@ -177,7 +182,7 @@ def _checked_samples(samples: Samples, options: Options) -> Samples:
         arrays[name] = jnp.broadcast_to(array, shape)
     if not isinstance(samples.time, jax.Array) and (stamps := known(samples.time)) is not None:
         latest = abs(stamps).max(initial=0, where=np.isfinite(stamps))
-        if latest * jnp.finfo(dtype).eps > COARSEST_CLOCK * options.duration[0]:
+        if latest * jnp.finfo(dtype).eps > COARSEST_CLOCK * host_clock(options.duration).short:
             raise RecordingError(
                 f"{dtype} cannot hold times of {latest:g} s finely enough: check that they are seconds, "
                 "and subtract each trial's first time or use jax.enable_x64"

@@ -1,32 +1,50 @@
 """Refuse a recording that does not suit the options or exceeds the limits, and clean one that passes."""
 
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 
 from jaxjerk.decomposition.options import Options
 from jaxjerk.errors import OptionError, RecordingError
 from jaxjerk.recording import FEWEST_SAMPLES, Floats, Indices, Recording
-from jaxjerk.tracking.cleaning import Rules, SampleReport, split_at_faults
+from jaxjerk.search.clock import Clock, host_clock
+from jaxjerk.search.settings import SETTINGS
+from jaxjerk.tracking.cleaning import Rules, SampleReport, channels_at, split_at_faults
+from jaxjerk.tracking.rough_pace import rough_pace
 
-FEWEST_STEPS = 6  # the longest duration must span at least this many sampling intervals
+FEWEST_STEPS = 6  # a longest duration that is given must span at least this many sampling intervals
 LARGEST_VALUE = 1e30  # a larger number is taken to be some tracker's code for a missing sample
 MOST_SAMPLES, MOST_DIMENSIONS = 50_000_000, 64
-LONGEST_SEGMENT = 200_000  # in longest durations
+LONGEST_SEGMENT = 200_000  # in long durations
+LONGEST_COUNTED = 100  # in short durations: the one window in which a `count` is fitted
 
 
-def cleaned(recording: Recording, options: Options) -> tuple[list[Indices], SampleReport]:
-    """Return the indices that each segment keeps, and the tracking faults. Raise an error if no fit is possible."""
+def cleaned(recording: Recording, options: Options, known: Clock | None = None) -> tuple[list[Indices], SampleReport]:
+    """Return the indices that each segment keeps, and the tracking faults. Raise an error if no fit is possible.
+
+    The mover's clock is read from the samples if a rule needs it, unless it is `known`.
+    """
     check_size(recording)
     rows = np.flatnonzero(recording.usable)
     step = check_clock(recording.time[rows], len(recording.time) - len(rows), options)
     check_channels(recording, rows, options)
-    segments, report = split_at_faults(recording, rows, step, _rules(options))
-    check_segments([recording.time[kept] for kept in segments], options)
+
+    @cache
+    def clock() -> Clock:
+        if known or options.duration:
+            return known or host_clock(options.duration)
+        pace = rough_pace(recording.time[rows], channels_at(recording, rows), step, int(recording.velocity is not None))
+        return host_clock(None, pace, step)
+
+    segments, report = split_at_faults(recording, rows, step, _rules(options, clock))
+    check_segments([recording.time[kept] for kept in segments], options, clock)
     return segments, report
 
 
-def _rules(options: Options) -> Rules:
+def _rules(options: Options, clock: Callable[[], Clock]) -> Rules:
     return Rules(
-        options.duration,
+        clock,
         options.tolerance or options.noise or 0,
         options.rotation_tolerance or options.rotation_noise or 0,
         options.drop_outliers,
@@ -54,25 +72,25 @@ def check_clock(time: Floats, missing: int, options: Options) -> float:
             f"too few samples: a fit needs {FEWEST_SAMPLES} at different times, and there are {distinct} "
             f"({missing} of {len(time) + missing} are missing)"
         )
-    step, span, shortest = check_pace(time, options), time[-1] - time[0], options.duration[0]
-    if span < shortest:
+    step, span, least = check_rate(time, options), time[-1] - time[0], host_clock(options.duration).short
+    if span < least:
         raise RecordingError(
-            f"the recording lasts {span:g} s, less than the shortest submovement of {shortest:g} s. "
-            "Check that the unit of time is seconds, or lower `duration`"
+            f"the recording lasts {span:g} s, which is less than {least:g} s. Check that the unit of time is seconds. "
+            "If it is, give a `duration` that allows so quick a submovement"
         )
     return step
 
 
-def check_pace(time: Floats, options: Options) -> float:
+def check_rate(time: Floats, options: Options) -> float:
     """Check that the samples are close enough, and return their usual interval, or 0 if they are too few to tell."""
-    steps, longest = np.diff(time), options.duration[1]
+    steps = np.diff(time)
     steps = np.sort(steps[steps > 0])
     step = float(steps[len(steps) // 2]) if len(steps) + 1 >= FEWEST_SAMPLES else 0.0
-    if step * FEWEST_STEPS > longest:
+    if step > (options.duration[1] / FEWEST_STEPS if options.duration else SETTINGS.clock.coarsest_step):
         raise RecordingError(
-            f"samples are {step:g} s apart, too far for submovements of at most {longest:g} s. Check the unit of "
-            "time: it must be seconds, not milliseconds, nanoseconds, ticks or frames. If it is seconds, the samples "
-            f"show only slow motion: raise `duration` to allow {step * FEWEST_STEPS:g} s or more"
+            f"samples are {step:g} s apart, which is too far. Check the unit of time: it must be seconds, not "
+            "milliseconds, nanoseconds, ticks or frames. If it is seconds, the samples show only slow motion: give a "
+            f"`duration` that allows {step * FEWEST_STEPS:g} s or more"
         )
     return step
 
@@ -89,19 +107,22 @@ def check_channels(recording: Recording, rows: Indices, options: Options) -> Non
         )
 
 
-def check_segments(times: list[Floats], options: Options) -> None:
-    """Check that no segment is too long, and that the segments have room for any `count`."""
-    limit = LONGEST_SEGMENT * options.duration[1]
-    if (span := max(time[-1] - time[0] for time in times)) > limit:
+def check_segments(times: list[Floats], options: Options, clock: Callable[[], Clock]) -> None:
+    """Check that no segment is too long, and that the segments have room for any `count`.
+
+    The limits are those at the usual pace, or at the mover's own if that is slower.
+    """
+    usual, span = host_clock(options.duration), max(time[-1] - time[0] for time in times)
+    if span > (limit := LONGEST_SEGMENT * usual.long) and span > (limit := max(limit, LONGEST_SEGMENT * clock().long)):
         raise RecordingError(
             f"a segment lasts {span:g} s, past the limit of {limit:g} s: cut it in parts, or let gaps split it"
         )
     if options.count is None:
         return
-    limit, span = max(100 * options.duration[0], 5.0), times[-1][-1] - times[0][0]
-    if span > limit + 1e-6:
+    limit, span = max(LONGEST_COUNTED * usual.short, 5.0) + 1e-6, times[-1][-1] - times[0][0]
+    if span > limit and span > (limit := max(limit, LONGEST_COUNTED * clock().short)):
         raise OptionError(
-            f"count is fitted in one window of at most {limit:g} s, and this recording lasts {span:g} s: "
+            f"count is fitted in one window of at most {limit:.3g} s, and this recording lasts {span:g} s: "
             "cut it into trials, or give a tolerance instead"
         )
     if options.count > sum(most_count(time, 0.0) for time in times):

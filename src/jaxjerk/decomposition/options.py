@@ -28,7 +28,10 @@ class Options(KeywordOptions):
     count: Annotated[int | None, "Fit exactly this many submovements."] = None
     tolerance: Annotated[float | None, "Fit the fewest submovements within this RMS error, in the data's unit."] = None
     rotation_tolerance: Annotated[float | None, "The same for the RMS error of rotation, in radians."] = None
-    duration: Annotated[tuple[float, float], "The shortest and the longest submovement, in seconds."] = (0.08, 1.0)
+    duration: Annotated[
+        tuple[float, float] | None,
+        "The shortest and the longest submovement, in seconds. They follow the pace unless given.",
+    ] = None
     spacing: Annotated[float, "The least time between two onsets, in seconds."] = 0.0
     noise: Annotated[float | None, "The noise's standard deviation on each axis. Estimated unless given."] = None
     rotation_noise: Annotated[float | None, "The same for the noise of rotation, in radians."] = None
@@ -42,12 +45,14 @@ class Options(KeywordOptions):
     profile: Annotated[
         Callable[[Any], Any] | None, "A Profile, or a function from phase to progress, both from 0 to 1."
     ] = field(default=None, metadata={"code": True})
-    window: Annotated[float, "The length of a search window, as a multiple of the longest duration."] = 2.1
+    window: Annotated[
+        float, "The length of a search window, in long submovements: 2.5 paces, or the longest duration if given."
+    ] = 2.1
     drop_outliers: Annotated[bool, "Leave out samples that leave the path and come back at once."] = True
     drop_repeats: Annotated[bool, "Leave out frames that repeat the last one while the body moves."] = True
     drop_frozen: Annotated[bool, "Leave out spans in which a lost tracker repeats its last pose."] = True
     split_at_jumps: Annotated[bool, "Start a new segment at a step that no submovement can make."] = True
-    split_at_gaps: Annotated[bool, "Start a new segment after a gap longer than the longest duration."] = True
+    split_at_gaps: Annotated[bool, "Start a new segment after a gap that could hide a long submovement."] = True
 
     @property
     def chosen_profile(self) -> "Profile":
@@ -72,7 +77,7 @@ class Options(KeywordOptions):
         for name in ("drop_outliers", "drop_repeats", "drop_frozen", "split_at_jumps", "split_at_gaps"):
             values[name] = switch(name, values[name])
         values["ridge"] = None if self.ridge is None else _number("ridge", self.ridge, zero=True)
-        values["duration"] = _bounds(self.duration)
+        values["duration"] = None if self.duration is None else _bounds(self.duration)
         values["count"] = None if self.count is None else _count(self.count)
         if self.count is not None and self.has_tolerance:
             raise OptionError("count and a tolerance both decide the number of submovements: give only one")

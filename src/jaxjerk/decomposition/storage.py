@@ -16,17 +16,20 @@ from jaxjerk.decomposition.checks import MOST_SAMPLES
 from jaxjerk.decomposition.options import Options
 from jaxjerk.decomposition.result import Fit, Segment
 from jaxjerk.decomposition.result.document import FORMAT, VERSION
-from jaxjerk.decomposition.result.segment import Assessment, ErrorByCount, StandardErrors
+from jaxjerk.decomposition.result.segment import PACING_FIELDS, Assessment, ErrorByCount, StandardErrors
 from jaxjerk.errors import FileError
 from jaxjerk.model.misfit import Misfit
 from jaxjerk.model.objective import Weights
 from jaxjerk.model.profile import MINIMUM_JERK, Profile
+from jaxjerk.model.samples import NO_RESTS
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import Floats, Indices
 from jaxjerk.tracking.cleaning import SampleReport
 
 _SOURCE_TYPES = {"file": str, "path": str, "track": str, "read": dict, "channels": list}
 _LATER_WEIGHTS = {"refractory": 0.0, "bounds": None, "misfit": None}
+# The residual model of jaxjerk 0.2 had no tremor, and all its rows were equally long.
+_LATER_MISFIT = {"tremor": 0.0, "tremor_hz": 0.0, **NO_RESTS._asdict()}
 LARGEST_STORED = 1e150  # so that a square is still finite
 
 
@@ -154,7 +157,12 @@ def _segment(stored: dict[str, Any], samples: int, profile: Profile) -> Segment:
     if span[0] > span[1]:
         raise ValueError("a segment ends before it starts")
     scored, converged = ErrorByCount(counts.astype(int), *errors), _typed(stored, "converged", bool | None)
-    return Segment(*span, rows, model, _weights(stored["weights"]), scored, _assessed(stored, model), converged)
+    pacing = {name: _number(stored, name) for name in PACING_FIELDS if stored.get(name) is not None}
+    if any(value < 0 for value in pacing.values()) or pacing.get("pace") == 0:
+        raise ValueError("a pace must be positive, and a tremor cannot be negative")
+    return Segment(
+        *span, rows, model, _weights(stored["weights"]), scored, _assessed(stored, model), converged, **pacing
+    )
 
 
 def _weights(stored: dict[str, Any]) -> Weights:
@@ -163,7 +171,8 @@ def _weights(stored: dict[str, Any]) -> Weights:
     if stored["bounds"] is not None:
         weights = weights._replace(bounds=tuple(_array(stored, "bounds", 3).tolist()))
     if stored["misfit"] is not None:
-        weights = weights._replace(misfit=Misfit(*(_number(stored["misfit"], name) for name in Misfit._fields)))
+        misfit = {**_LATER_MISFIT, **stored["misfit"]}
+        weights = weights._replace(misfit=Misfit(*(_number(misfit, name) for name in Misfit._fields)))
     return weights
 
 

@@ -62,7 +62,7 @@ def simulate_study(settings: Settings, seed: int) -> Iterator[Recording]:
             target = np.round(DISTANCE * np.array([np.cos(bearing), np.sin(bearing), 0]), 4)
             duration = DURATION * paces[hard] * (1 + hard * settings.slowing) * np.exp(rng.normal(0, BETWEEN_TRIALS))
             truth = _reach(target, duration, CORRECTION_CHANCE + hard * settings.more_corrections, rng)
-            position = true_position(TIME, truth) + strayed(TIME, truth, truth.displacement, rng)
+            position = true_position(TIME, truth) + strayed(TIME, truth, truth.displacement, 1.0, rng)
             labels: Row = {"subject": f"s{subject:02}", "trial": trial, "condition": ("easy", "hard")[hard]}
             labels |= {f"target_{axis}": value for axis, value in zip("xyz", target, strict=True)}
             position += rng.normal(0, NOISE, position.shape)

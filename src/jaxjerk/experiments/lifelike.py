@@ -13,12 +13,14 @@ BEND = 0.05  # the standard deviation of a path's greatest distance from its cho
 MOTOR_NOISE, MOTOR_NOISE_SECONDS = 0.03, 0.03  # velocity noise as a fraction of the speed, and its correlation time
 SWAY, SWAY_SECONDS = 0.004, 1.0  # slow sway as a fraction of the median submovement, and its correlation time
 TREMOR, TREMOR_HZ = 0.001, (7.0, 12.0)  # tremor's amplitude as a fraction of the median submovement, and its band
+SHAKE_SIZE, SHAKE_HZ, SHAKE_SECONDS = 0.15, 0.04, 0.7  # the shares by which a `tremor` varies, and in how long
 
 
-def strayed(time: Floats, truth: Submovements, vectors: Floats, rng: np.random.Generator) -> Floats:
+def strayed(time: Floats, truth: Submovements, vectors: Floats, pace: float, rng: np.random.Generator) -> Floats:
     """Return a person's departure from the exact path of these displacements or rotation vectors. Times are even.
 
-    Each submovement keeps its vector, its time of peak speed and the spread of its bell, but not its shape.
+    Each submovement keeps its vector, its time of peak speed and the spread of its bell, but not its shape. The motor
+    noise slows down with the factor `pace`, and the sway and the physiological tremor do not.
     """
     steps = np.zeros((len(time), vectors.shape[1]))
     exact_steps = np.zeros_like(steps)
@@ -32,11 +34,18 @@ def strayed(time: Floats, truth: Submovements, vectors: Floats, rng: np.random.G
         exact_steps[span][1:] += np.diff(truth.profile.on_host(time[span], onset, duration), axis=0) * vector
 
     speed = np.linalg.norm(steps, axis=1, keepdims=True)
-    steps += MOTOR_NOISE * speed * _wandering(time, steps.shape, MOTOR_NOISE_SECONDS, rng)
+    steps += MOTOR_NOISE * speed * _wandering(time, steps.shape, pace * MOTOR_NOISE_SECONDS, rng)
     phase = 2 * np.pi * (rng.uniform(*TREMOR_HZ) * time[:, None] + rng.uniform(size=steps.shape[1]))
     size = np.median(np.linalg.norm(vectors, axis=1)) if len(vectors) else 0.0
     unrest = SWAY * _wandering(time, steps.shape, SWAY_SECONDS, rng) + TREMOR * np.sin(phase)
     return np.cumsum(steps - exact_steps, axis=0) + size * unrest
+
+
+def tremor(time: Floats, dims: int, hertz: float, rng: np.random.Generator) -> Floats:
+    """Return a pathological tremor along one axis. Its amplitude wanders around 1, and its frequency around `hertz`."""
+    size, rate = (1 + share * _wandering(time, time.shape, SHAKE_SECONDS, rng) for share in (SHAKE_SIZE, SHAKE_HZ))
+    phase, axis = rng.uniform() + np.cumsum(hertz * rate) * (time[1] - time[0]), rng.normal(size=dims)
+    return np.outer(size * np.sin(2 * np.pi * phase), axis / np.linalg.norm(axis))
 
 
 def _own_progress(time: Floats, peak_time: float, duration: float, rng: np.random.Generator) -> Floats:

@@ -39,10 +39,14 @@ class Scenario:
     fewest: int = 1
     cut: float = 0.0  # the share of the first and of the last submovement that the recording misses
     lifelike: bool = False  # whether the submovements are skewed, bent and noisy, as a person's are
+    pace: float = 1.0  # a factor on `seconds`, `duration` and the rests: at 2, the same motion takes twice as long
+    tremor_size: float = 0.0  # the amplitude of a tremor in position, in metres
+    rotation_tremor_size: float = 0.0  # radians
+    tremor_hz: float = 5.0
 
     @property
     def samples(self) -> int:
-        return round(self.seconds * self.rate)
+        return round(self.pace * self.seconds * self.rate)
 
     def draw_timing(self, rng: np.random.Generator) -> tuple[Floats, Floats]:
         """Return onsets and durations."""
@@ -50,12 +54,14 @@ class Scenario:
         timing = _drawn(_Schedule(self.seconds, count, self.duration, self.lag), rng, PATIENCE)
         if timing is None:
             raise self._crowded()
-        return timing
+        return self.pace * timing[0], self.pace * timing[1]
 
     def __post_init__(self) -> None:
         values = vars(self)
         limits = {"seconds": (2 * REST, MOST_SECONDS), "rate": (1e-3, 1e6), "skew": (-1, 1), "cut": (0, 0.5)}
-        for name, (least, most) in (limits | dict.fromkeys(["noise", "rotation_noise"], (0, LARGEST))).items():
+        limits |= {"pace": (0.01, 100), "tremor_hz": (0.1, 100)}
+        limits |= dict.fromkeys(["noise", "rotation_noise", "tremor_size", "rotation_tremor_size"], (0, LARGEST))
+        for name, (least, most) in limits.items():
             values[name] = within(name, values[name], least, most)
         ranges = {"duration": (1e-3, MOST_SECONDS), "lag": (0, 1000), "distance": (1e-9, LARGEST)}
         for name, (least, most) in (ranges | {"angle": (1e-9, np.pi)}).items():

@@ -10,14 +10,14 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from jaxjerk.decomposition.result import Fit
-from jaxjerk.experiments.lifelike import strayed
+from jaxjerk.experiments.lifelike import strayed, tremor
 from jaxjerk.experiments.scenario import Scenario
 from jaxjerk.geometry.host_quaternion import via_poses
 from jaxjerk.model.profile import Profile
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import Floats, Indices, Recording
 
-WITHIN = 0.05  # seconds by which a hit's times may differ from the true ones
+WITHIN = 0.05  # seconds by which a hit's times may differ from the true ones, at a pace of 1
 VECTOR_WITHIN = 0.35  # the same for its vector, as a fraction of the true length
 
 
@@ -34,14 +34,22 @@ def simulate(scenario: Scenario, rng: np.random.Generator) -> Trial:
     if scenario.dims:
         truth = truth._replace(displacement=_vectors(rng, count, scenario.dims, scenario.distance))
         position = rng.normal(0, scenario.noise, (len(time), scenario.dims)) + true_position(time, truth)
-        position = (position + strayed(time, truth, truth.displacement, rng) if scenario.lifelike else position)[kept]
+        if scenario.lifelike:
+            position += strayed(time, truth, truth.displacement, scenario.pace, rng)
+        if scenario.tremor_size:
+            position += scenario.tremor_size * tremor(time, scenario.dims, scenario.tremor_hz, rng)
+        position = position[kept]
     if scenario.rotation:
         start = Rotation.random(rng=rng).as_quat(scalar_first=True)
         truth = truth._replace(rotvec=_vectors(rng, count, 3, scenario.angle), start_rotation=start)
         noise = Rotation.from_rotvec(rng.normal(0, scenario.rotation_noise, (len(time), 3)))
         turned = _product(time, truth) * noise
         if scenario.lifelike:
-            turned = Rotation.from_rotvec(strayed(time, truth, truth.rotvec, rng)) * turned
+            turned = Rotation.from_rotvec(strayed(time, truth, truth.rotvec, scenario.pace, rng)) * turned
+        if scenario.rotation_tremor_size:
+            turned = (
+                Rotation.from_rotvec(scenario.rotation_tremor_size * tremor(time, 3, scenario.tremor_hz, rng)) * turned
+            )
         rotation = turned.as_quat(scalar_first=True)[kept]
     return Trial(Recording(time[kept], position=position, rotation=rotation, unit="m"), truth)
 
@@ -71,17 +79,19 @@ def peaks(model: Submovements | Fit) -> tuple[Floats, Floats]:
     return model.onset + model.profile.peak[0] * model.duration, np.asarray(vectors)
 
 
-def partners_by_peak(found: tuple[Floats, Floats], true: tuple[Floats, Floats]) -> Indices:
+def partners_by_peak(found: tuple[Floats, Floats], true: tuple[Floats, Floats], within: float = WITHIN) -> Indices:
     """Pair `peaks` one to one, as `partners` does. Bells of different shapes share a peak, but not an onset."""
-    near = KDTree(found[0][:, None]).sparse_distance_matrix(KDTree(true[0][:, None]), WITHIN, output_type="ndarray")
+    near = KDTree(found[0][:, None]).sparse_distance_matrix(KDTree(true[0][:, None]), within, output_type="ndarray")
     own, wanted = found[1][near["i"]], true[1][near["j"]]
     alike = np.linalg.norm(own - wanted, axis=1) < VECTOR_WITHIN * np.linalg.norm(wanted, axis=1)
     return _paired(near[alike], len(found[0]), len(true[0]))
 
 
-def f1_by_peak(found: Sequence[tuple[Floats, Floats]], true: Sequence[tuple[Floats, Floats]]) -> float:
+def f1_by_peak(
+    found: Sequence[tuple[Floats, Floats]], true: Sequence[tuple[Floats, Floats]], within: float = WITHIN
+) -> float:
     """Return F1 over the `peaks` of many recordings."""
-    hits = sum(np.count_nonzero(partners_by_peak(*pair) >= 0) for pair in zip(found, true, strict=True))
+    hits = sum(np.count_nonzero(partners_by_peak(*pair, within) >= 0) for pair in zip(found, true, strict=True))
     return float(2 * hits / sum(len(times) for times, _ in [*found, *true]))
 
 

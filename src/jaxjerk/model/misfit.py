@@ -13,51 +13,77 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from jaxjerk.model.numerics import Array, positive, root
+from jaxjerk.model.numerics import Array, interpolated, positive, root
 from jaxjerk.model.roughness import ORDER, roughness
+from jaxjerk.model.samples import Rests
 from jaxjerk.model.whitening import LAGS, banded_whitening
 
 # A local mean takes in this many rows on each side, which is over two standard deviations of the widest Gaussian.
 REACH = 12
+VELOCITY = {"shape_gain": 0.18, "shape_time": 0.03, "bend_gain": 0.0, "drift_gain": 0.003}
+VELOCITY |= {"detail_gain": 0.0, "grain_gain": 0.05}
+TREMOR_CYCLES = 2.0  # a tremor keeps its phase and its size for about so many cycles
+TREMOR_GRAIN = 0.05  # the share of a tremor that counts as white noise, since rows hold uneven parts of its cycles
 
 
 class Misfit(NamedTuple):
-    """The parameters of the residual model of human motion. Times are in seconds.
+    """The parameters of the residual model of human motion. Times are in seconds, and the defaults suit a pace of 1 s.
 
     A gain is a term's standard deviation divided by the speed, so it is in seconds for positions and rotations, and has
-    no unit for velocities. The defaults were tuned for positions, on lifelike simulations and on real reaches and pen
-    strokes.
+    no unit for velocities. The defaults were tuned for positions, on lifelike simulations.
     """
 
-    row: Any = 0.0215  # samples are averaged into rows of this length, so that the sampling rate does not matter
+    row: Any = 0.043  # samples are averaged into rows of this length, so that the sampling rate does not matter
     border: Any = 0.0  # a time at which one row ends and the next begins
-    smoothing: Any = 0.028  # the path is smoothed over this time, so that noise does not count as speed
+    smoothing: Any = 0.056  # the path is smoothed over this time, so that noise does not count as speed
 
     # Shape: a real speed profile is skewed, and the limb adds noise in proportion to its speed.
-    shape_gain: Any = 0.009  # the gain of the shape term, on the local RMS speed
-    shape_time: Any = 0.048  # the correlation time of the shape term
-    spread: Any = 0.12  # the width of the Gaussian window for the local RMS speed and the local white noise
+    shape_gain: Any = 0.018  # the gain of the shape term, on the local RMS speed
+    shape_time: Any = 0.096  # the correlation time of the shape term
+    spread: Any = 0.24  # the width of the Gaussian window for the local RMS speed and the local white noise
 
     # Bend: a submovement curves away from its chord, to one side for all of its duration.
-    bend_gain: Any = 0.0053  # the gain of the bend term, on the speed at that moment
-    bend_time: Any = 0.6  # the correlation time of the bend term
+    bend_gain: Any = 0.0106  # the gain of the bend term, on the speed at that moment
+    bend_time: Any = 1.2  # the correlation time of the bend term
 
     # Drift: a limb settles and drifts after a large movement.
-    drift_gain: Any = 0.001  # the gain of the drift term, on the recent speed, which is the greatest speed nearby
-    drift_time: Any = 0.5  # the correlation time of the drift term
-    memory: Any = 2.0  # the time in which a movement's effect on the recent speed fades by a factor of e
+    drift_gain: Any = 0.002  # the gain of the drift term, on the recent speed, which is the greatest speed nearby
+    drift_time: Any = 1.0  # the correlation time of the drift term
+    memory: Any = 4.0  # the time in which a movement's effect on the recent speed fades by a factor of e
     rest_drift: Any = 0.0  # the standard deviation of the drift at rest, in units of the noise
 
     # Some white noise grows with the speed, so that fine detail, which differs between trackers, does not affect the
     # fit.
-    detail_gain: Any = 0.003  # the gain of white noise on the local RMS speed
-    grain_gain: Any = 0.0012  # the gain of white noise on the recent speed
+    detail_gain: Any = 0.006  # the gain of white noise on the local RMS speed
+    grain_gain: Any = 0.0024  # the gain of white noise on the recent speed
+
+    # Tremor: a steady oscillation, whose size does not follow the speed.
+    tremor: Any = 0.0  # its standard deviation, in units of the noise
+    tremor_hz: Any = 0.0
+
+    # These are the fields of `Rests`.
+    moving_from: Any = 0.0
+    moving_until: Any = 0.0
+    rest_factor: Any = 1.0
+
+    @property
+    def rows(self) -> tuple[Any, Any, Rests]:
+        """The arguments with which `averaged` makes this model's rows."""
+        return self.row, self.border, Rests(self.moving_from, self.moving_until, self.rest_factor)
+
+    def shifted(self, seconds: Any) -> "Misfit":
+        """Return the same model for samples whose times are so much later."""
+        return self._replace(
+            **{name: getattr(self, name) + seconds for name in ("border", "moving_from", "moving_until")}
+        )
 
 
-TUNED_AT = 0.431  # the typical duration, in seconds, at which the defaults of `Misfit` were tuned
-VELOCITY_MISFIT = Misfit(
-    shape_gain=0.18, shape_time=0.015, bend_gain=0.0, drift_gain=0.003, detail_gain=0.0, grain_gain=0.05
-)
+def misfit_at(pace: Any, order: int) -> Misfit:
+    """Return the residual model at a pace in seconds, for positions and rotations, or with `order` 1 for velocities."""
+    tuned = Misfit(**VELOCITY) if order else Misfit()
+    times = ["row", "smoothing", "shape_time", "spread", "bend_time", "drift_time", "memory"]
+    times += [] if order else [name for name in Misfit._fields if name.endswith("gain")]
+    return tuned._replace(**{name: pace * getattr(tuned, name) for name in times})
 
 
 def misfit_whitening(time: Array, path: Array, weight: Array, misfit: Misfit, axes: int, order: int) -> Array:
@@ -69,6 +95,8 @@ def misfit_whitening(time: Array, path: Array, weight: Array, misfit: Misfit, ax
         order: 0 if the path holds positions or rotations, and 1 if it holds velocities.
     """
     xp, kept = time.__array_namespace__(), weight > 0
+    half = (misfit.tremor_hz > 0) * 0.5 / positive(misfit.tremor_hz)
+    path = (interpolated(time - half, time, path) + 2 * path + interpolated(time + half, time, path)) / 4  # no tremor
     near = np.arange(len(time))[:, None] + np.arange(-REACH, REACH + 1)
     inside, near = (near >= 0) & (near < len(time)), np.clip(near, 0, len(time) - 1)
     narrow = slice(REACH - 4, REACH + 5)
@@ -88,6 +116,7 @@ def misfit_whitening(time: Array, path: Array, weight: Array, misfit: Misfit, ax
     tracker = xp.maximum(xp.sum(shares * rough, axis=1) / axes, 1)
     white = tracker / xp.where(kept, weight, 1)
     white += (misfit.detail_gain * usual_speed) ** 2 + (misfit.grain_gain * recent_speed) ** 2
+    white += (TREMOR_GRAIN * misfit.tremor) ** 2
 
     terms = [
         (misfit.shape_gain * usual_speed, misfit.shape_time),
@@ -99,6 +128,11 @@ def misfit_whitening(time: Array, path: Array, weight: Array, misfit: Misfit, ax
     covariance = xp.concatenate([white[None], xp.zeros_like(apart[1:])])
     for deviation, seconds in terms:
         covariance += deviation[None] * deviation[earlier] * (1 + apart / seconds) * xp.exp(-apart / seconds)
+
+    # A row that spans much of a cycle averages the tremor out.
+    tremor = misfit.tremor / root(1 + (2 * misfit.tremor_hz * misfit.row) ** 2)
+    cycles = (time[None] - time[earlier]) * misfit.tremor_hz
+    covariance += tremor**2 * xp.exp(-0.5 * (cycles / TREMOR_CYCLES) ** 2) * xp.cos(2 * np.pi * cycles)
     return banded_whitening(covariance) * kept[None]
 
 

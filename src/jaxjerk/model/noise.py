@@ -32,17 +32,16 @@ def noise_level(time: Array, path: Array, weight: Array) -> Array:
     return root(xp.sum(squares * counted) / positive(xp.sum(counted)) / mean_below_cut)
 
 
-def quiet_noise_level(time: Array, path: Array, weight: Array, seconds: Any, order: int, rows: int | None) -> Array:
+def quiet_noise_level(time: Array, path: Array, weight: Array, seconds: Any) -> Array:
     """Return the noise level estimated from block means over `seconds`, in the quietest part of the path.
 
-    A low-pass filter hides noise from `noise_level`, but not from such means. `order` is that of the differences. With
-    JAX arrays, `rows` is an upper bound on the number of means.
+    A low-pass filter hides noise from `noise_level`, but not from such means.
     """
-    xp, means = time.__array_namespace__(), averaged(Samples(time, path, weight=weight), seconds, rows=rows)
-    if len(means.time) <= 2 * order:
+    xp, means = time.__array_namespace__(), averaged(Samples(time, path, weight=weight), seconds)
+    if len(means.time) <= 2 * ORDER:
         return xp.zeros((), path.dtype)
-    counted = (means.weight[order:] > 0) & (means.weight[2 * order] > 0)
-    squares = quantile(roughness(means.time, means.position, means.weight, order), counted, QUIET_SHARE)
+    counted = (means.weight[ORDER:] > 0) & (means.weight[2 * ORDER] > 0)
+    squares = quantile(roughness(means.time, means.position, means.weight), counted, QUIET_SHARE)
     return root(squares / _chi_squared_of(path)[-1])
 
 

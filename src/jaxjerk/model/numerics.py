@@ -41,3 +41,11 @@ def quantile(values: Array, kept: Array, share: float) -> Array:
 def first_after(time: Array, seconds: Any) -> Array:
     """Return, for each of the sorted times, the index of the first that is `seconds` later, or else their length."""
     return time.searchsorted(time + seconds)
+
+
+def interpolated(wanted: Array, time: Array, values: Array) -> Array:
+    """Return (n, columns) values at the wanted times, by linear interpolation. The ends are held."""
+    xp = time.__array_namespace__()
+    after = xp.minimum(xp.maximum(time.searchsorted(wanted), 1), len(time) - 1)
+    share = xp.minimum(xp.maximum((wanted - time[after - 1]) / positive(time[after] - time[after - 1]), 0), 1)
+    return values[after - 1] + share[:, None] * (values[after] - values[after - 1])

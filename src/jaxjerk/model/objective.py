@@ -106,12 +106,12 @@ def whitened_rows(
     ones as `recorded`, because the whitening depends on the speed that was recorded.
     """
     assert weights.misfit is not None
-    xp, (row, border) = samples.time.__array_namespace__(), weights.misfit[:2]
+    xp, layout = samples.time.__array_namespace__(), weights.misfit.rows
     means, ends = (
-        averaged(samples, row, border, rows and rows - 2),
+        averaged(samples, *layout, rows and rows - 2),
         xp.sum(samples.weight > 0) * xp.arange(2) - xp.arange(2),
     )
-    whitening = whitening_of(means if recorded is None else averaged(recorded, row, border), weights)
+    whitening = whitening_of(means if recorded is None else averaged(recorded, *layout), weights)
     edge = xp.eye(len(whitening), 1, dtype=whitening.dtype) * root(weights.endpoint)
     parts = (
         None if part is None else xp.concatenate([part[ends[:1]], mean, part[ends[1:]]])
@@ -158,7 +158,7 @@ def _priors(
 
 def _whitened_error(model: Submovements, samples: Samples, weights: Weights) -> Scalar:
     assert weights.misfit is not None
-    rows = averaged(kept_first(samples), *weights.misfit[:2])
+    rows = averaged(kept_first(samples), *weights.misfit.rows)
     errors = residuals(model, rows, weights)
     if rows.rotation is not None:  # whiten in the body frame, where the error left by an earlier turn is constant
         errors = errors.at[:, -3:].set(quaternion.rotate(quaternion.conjugate(rows.rotation), errors[:, -3:]))

@@ -7,6 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from jaxjerk.errors import JaxJerkError
+from jaxjerk.geometry import host_quaternion, quaternion
 from jaxjerk.model.numerics import Array, positive
 from jaxjerk.recording import Recording
 
@@ -23,6 +24,23 @@ class Samples(NamedTuple):
     rotation: Any = None  # (n, 4) quaternions (w, x, y, z)
     velocity: Any = None  # (n, d) velocities
     weight: Any = None  # (n,) how much each sample counts; None is all ones
+
+
+class Rests(NamedTuple):
+    """The rests before and after all motion, in which rows are longer, so that waiting costs few of them."""
+
+    moving_from: Any = 0.0
+    moving_until: Any = 0.0
+    rest_factor: Any = 1.0  # how many times as long the rows of a rest are
+
+    def shortened(self, time: Array) -> Array:
+        """Return the times on a clock that runs slower at rest, on which all rows are equally long."""
+        xp = time.__array_namespace__()
+        moving = xp.minimum(xp.maximum(time, self.moving_from), self.moving_until)
+        return time - (time - moving) * (1 - 1 / self.rest_factor)
+
+
+NO_RESTS = Rests()
 
 
 def checked(samples: Any) -> Samples:
@@ -61,14 +79,31 @@ def selected(samples: Samples, kept: Array) -> Samples:
     return held._replace(time=held.time + jnp.maximum(index - count + 1, 0), weight=held.weight * (index < count))
 
 
-def averaged(samples: Samples, seconds: Any, border: Any = 0.0, rows: int | None = None) -> Samples:
+def paths_of(samples: Samples) -> list[Array]:
+    """Return a path in Euclidean space for each channel.
+
+    Positions are counted from the first. A rotation's path is the running sum of its world-frame steps.
+    """
+    paths = [] if samples.position is None else [samples.position - samples.position[:1]]
+    paths += [] if samples.velocity is None else [samples.velocity]
+    if isinstance(samples.rotation, np.ndarray):
+        paths.append(host_quaternion.summed_steps(samples.rotation))
+    elif samples.rotation is not None:
+        steps = quaternion.multiply(samples.rotation[1:], quaternion.conjugate(samples.rotation[:-1]))
+        paths.append(jnp.cumsum(jnp.pad(quaternion.to_rotvec(steps), ((1, 0), (0, 0))), axis=0))
+    return paths
+
+
+def averaged(
+    samples: Samples, seconds: Any, border: Any = 0.0, rests: Rests = NO_RESTS, rows: int | None = None
+) -> Samples:
     """Average the samples into rows of so many seconds, one of which starts at `border`.
 
     A row has the weighted mean of its samples and the sum of their weights. Any padding must come last, as `selected`
     leaves it. With JAX arrays, the result is padded to `rows` rows.
     """
     xp = samples.time.__array_namespace__()
-    bins = xp.floor((samples.time - border) / seconds + ROW_OFFSET)
+    bins = xp.floor((rests.shortened(samples.time) - border) / seconds + ROW_OFFSET)
     opens, rotation = xp.concatenate([xp.ones(1, bool), bins[1:] != bins[:-1]]), samples.rotation
     if rotation is not None:
         flips = xp.sum(rotation[1:] * rotation[:-1], axis=1) < 0
@@ -94,7 +129,7 @@ def averaged(samples: Samples, seconds: Any, border: Any = 0.0, rows: int | None
     return Samples(time, position, rotation, velocity, weight)
 
 
-def binned(time: Array, values: Array, weight: Array, rows: int) -> tuple[Array, Array, Array]:
+def binned(time: Array, values: Array, weight: Array, rows: int, rests: Rests = NO_RESTS) -> tuple[Array, Array, Array]:
     """Average the samples into at most `rows` rows, to which a smooth path fits as it does to the samples.
 
     With JAX arrays, the result is padded to that length.
@@ -102,13 +137,14 @@ def binned(time: Array, values: Array, weight: Array, rows: int) -> tuple[Array,
     xp = time.__array_namespace__()
     if xp is np and len(time) <= rows:
         return time, values, weight
-    late = time - time[0]
+    late = rests.shortened(time) - rests.shortened(time[:1])
     span = xp.max(xp.where(weight > 0, late, 0))
     seconds = positive(span) / xp.where(xp.sum(weight > 0) > rows, rows - 0.5, 1e6)
     past = late - seconds * xp.floor(late / seconds + ROW_OFFSET)  # each sample's time from the start of its row
-    columns = xp.concatenate([past[:, None], past[:, None] ** 2, values], axis=1)
+    columns = xp.concatenate([xp.stack([time - time[0], past, past**2], axis=1), values], axis=1)
     at, means, _, _, mass = averaged(Samples(late, columns, weight=weight), seconds, rows=rows)
-    variance, values = means[:, 1] - means[:, 0] ** 2, means[:, 2:]
+    variance, values = means[:, 2] - means[:, 1] ** 2, means[:, 3:]
+    at = xp.where(mass > 0, means[:, 0], at + means[-1, 0])
 
     # The mean of points on a curve lies off the curve, by half its second derivative times the variance of the times.
     slope = xp.diff(values, axis=0) / xp.diff(at)[:, None]

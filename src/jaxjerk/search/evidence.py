@@ -25,7 +25,12 @@ def looks_exact(problem: Problem, model: Submovements, residuals: Array) -> Arra
     """Return whether the residuals are white, and no submovement traces something too sharp, like an impact."""
     xp, (onset, duration) = problem.xp, model[:2]
     active = xp.ones(len(onset), bool) if model.active is None else model.active > 0
-    held = at_the_shortest(duration, *problem.request[:2]) & active & (onset > 0) & (onset + duration < problem.span)
+    held = (
+        at_the_shortest(duration, problem.clock.shortest, problem.clock.longest)
+        & active
+        & (onset > 0)
+        & (onset + duration < problem.span)
+    )
     return (held.sum() <= SETTINGS.evidence.stray_share * active.sum()) & _is_white(problem, residuals, active.sum())
 
 
@@ -45,8 +50,8 @@ def needs_all(problem: Problem, tables: Table, counts: Array, excused: float = S
 
 
 def cost_of_means(problem: Problem, scaled: Array) -> tuple[Array, Array]:
-    """Return the χ² of the means over each shortest duration of residuals in units of the noise, and their number."""
-    means = averaged(Samples(problem.time, scaled, weight=problem.samples.weight), problem.request.shortest)
+    """Return the χ² of the means over each short duration of residuals in units of the noise, and their number."""
+    means = averaged(Samples(problem.time, scaled, weight=problem.samples.weight), problem.clock.short)
     return (means.weight[:, None] * means.position**2).sum(), (means.weight > 0).sum() * scaled.shape[1]
 
 

@@ -3,28 +3,54 @@
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from jaxjerk.model.misfit import TUNED_AT, VELOCITY_MISFIT, Misfit
+import numpy as np
+
+from jaxjerk.model.misfit import Misfit, misfit_at
 from jaxjerk.model.noise import QUIET_SHARE, quiet_noise_level
-from jaxjerk.model.numerics import Array, lengths
+from jaxjerk.model.numerics import Array, lengths, positive
 from jaxjerk.model.objective import Weights, whitened_rows
-from jaxjerk.model.samples import Samples
-from jaxjerk.search.problem import ROUNDING, Problem, paths_of, stated_noise
+from jaxjerk.model.pacing.reading import Pacing
+from jaxjerk.model.samples import NO_RESTS, Rests, Samples, paths_of
+from jaxjerk.search.problem import ROUNDING, Problem, stated_noise
 from jaxjerk.search.settings import SETTINGS
 from jaxjerk.search.window.goal import human_penalty
 
 AnyProblem = TypeVar("AnyProblem", bound=Problem)
 EDGE_ROWS = 4  # extra rows of a window: a partial one at each end, and copies of the first and the last sample
+FEWEST_REST_ROWS = 12  # of a trial that has too few rows for its rests
 
 
-def human_weights(problem: Problem, longest_span: Any, rows: int) -> Weights:
+def rows_within(pacing: Pacing, pace: Any, span: Any, samples: Array, rows: int) -> tuple[Any, Rests]:
+    """Return a row length and rests with which a trial of that span, and of so many samples, has at most `rows` rows.
+
+    If the usual ones give too many, the rows of the rests grow first, and then all of them.
+    """
+    xp, usual, room = samples.__array_namespace__(), SETTINGS.clock.rest_factor, rows - EDGE_ROWS
+    moving, crowded = pacing.moving_until - pacing.moving_from, samples > room
+    least = xp.minimum((moving + (span - moving) / usual) / room, moving / (room - FEWEST_REST_ROWS))
+    row = xp.maximum(Misfit().row * pace, crowded * least)
+    factor = xp.maximum(usual, crowded * (span - moving) / positive(room * row - moving))
+    return row, Rests(pacing.moving_from, pacing.moving_until, factor)
+
+
+def human_weights(problem: Problem, row: Any, rests: Rests = NO_RESTS) -> Weights:
     """Return the objective's weights for human motion, with its residual model fitted to the samples.
 
-    Rows are lengthened if necessary, so that a window of `longest_span` seconds has at most `rows` of them.
+    Rows last `row` seconds, if that is more than the model's own length.
     """
-    misfit = _scaled_misfit(problem)
-    misfit = misfit._replace(row=problem.xp.maximum(misfit.row, longest_span / (rows - EDGE_ROWS)))
-    levels = _levels(problem, misfit.row, rows)
-    misfit = misfit._replace(border=problem.find_landmark(), rest_drift=_rest_drift(problem, levels))
+    xp, pacing, order = problem.xp, problem.pacing, int(problem.samples.velocity is not None)
+    misfit = misfit_at(problem.clock.pace, order)
+    levels = _levels(problem)
+    misfit = misfit._replace(
+        row=xp.maximum(misfit.row, row),
+        border=rests.shortened(problem.find_landmark()),
+        rest_drift=_rest_drift(problem, levels),
+        tremor=SETTINGS.human.tremor_share
+        * xp.max(pacing.tremor_size / levels)
+        * (2 * np.pi * pacing.tremor_hz) ** order,
+        tremor_hz=pacing.tremor_hz,
+        **rests._asdict(),
+    )
     return replace(problem, noise=levels, misfit=misfit, usual_penalty=_penalty(problem)).weights(levels)
 
 
@@ -43,37 +69,38 @@ def _penalty(problem: Problem) -> float:
     return human_penalty(problem.path.shape[1])
 
 
-def _scaled_misfit(problem: Problem) -> Misfit:
-    """Return the residual model with its times scaled in proportion to the typical duration."""
-    factor, velocities = problem.request.typical_duration / TUNED_AT, problem.samples.velocity is not None
-    tuned = (VELOCITY_MISFIT if velocities else Misfit())._asdict()
-    return Misfit(*(value if velocities and "gain" in name else factor * value for name, value in tuned.items()))
-
-
-def _levels(problem: Problem, row: Any, rows: int) -> Array:
+def _levels(problem: Problem) -> Array:
     """Return each channel's level. For a single channel, that is its noise.
 
     Position and rotation share one whitening, so the ratio of their levels also depends on the sizes of their motions.
     """
     xp, tuned = problem.xp, SETTINGS.human
-    noise = xp.maximum(_unfiltered_noise(problem, row, rows), tuned.least_noise * problem.scale)
+    noise = xp.maximum(_unfiltered_noise(problem, _seconds_at_rest(problem)), tuned.least_noise * problem.scale)
     noise = xp.where(noise > ROUNDING * problem.noise, noise, problem.noise)  # a constant channel has no noise or size
     balance = xp.hypot(noise, tuned.balance * problem.scale)
     return balance * xp.sqrt(xp.mean((noise / balance) ** 2))
 
 
-def _unfiltered_noise(problem: Problem, row: Any, rows: int) -> Array:
-    """Return the stated noise, or else an estimate that includes what a low-pass filter hides."""
-    xp, tuned, (time, *_, weight) = problem.xp, SETTINGS.human, problem.samples
+def _unfiltered_noise(problem: Problem, resting: Any) -> Array:
+    """Return the stated noise, or else an estimate that includes what a low-pass filter hides.
 
-    def level(merged: int, order: int) -> Array:
-        bound = rows // merged + 1
-        return xp.stack([quiet_noise_level(time, path, weight, merged * row, order, bound) for path in problem.paths])
-
-    # Eighth differences ignore even fast tapping, so anything that they show beyond the measured noise is hidden noise.
-    hidden = level(2, order=8) - tuned.doubt * problem.measured
-    noise = xp.maximum(problem.measured, xp.minimum(tuned.doubt * level(4, order=4), tuned.steepest_filter * hidden))
+    The means of short blocks show that, where the path is quietest. In a path that hardly rests they show its motion
+    instead, so the estimate is limited by how many seconds are spent `resting`.
+    """
+    xp, tuned, (time, *_, weight), pace = problem.xp, SETTINGS.human, problem.samples, problem.clock.pace
+    quiet = xp.stack([quiet_noise_level(time, path, weight, tuned.block * pace) for path in problem.paths])
+    hidden = tuned.hidden_gain * xp.maximum(quiet - tuned.doubt * problem.measured, 0) * (problem.pacing.tremor_hz == 0)
+    rested = xp.minimum(xp.maximum(resting / (tuned.clear_rest * pace) - 0.5, 0), 1)
+    hidden = xp.minimum(hidden, (tuned.most_hidden[0] + rested * tuned.most_hidden[1]) * problem.scale)
+    noise = xp.maximum(problem.measured + hidden, problem.pacing.wobble)
     return xp.where(stated_noise(problem.samples, problem.request) > 0, problem.measured, noise)
+
+
+def _seconds_at_rest(problem: Problem) -> Array:
+    """Return how long each channel spends in strides that are small for it."""
+    strides, whole = problem.strides()
+    small = problem.by_channel(strides**2) < (SETTINGS.human.rest_share * problem.size[None]) ** 2
+    return problem.xp.sum(small * (_waits(problem) * whole)[:, None], axis=0)
 
 
 def _rest_drift(problem: Problem, levels: Array) -> Any:
@@ -82,8 +109,12 @@ def _rest_drift(problem: Problem, levels: Array) -> Any:
         return 0.0
     xp, tuned, (strides, whole) = problem.xp, SETTINGS.human, problem.strides()
     sizes = xp.where(whole, lengths(strides / problem.by_column(levels)[None]), 0)
-    # Weight the samples by the time that they cover, since a cursor may not be sampled while it rests.
     order = xp.argsort(sizes)
-    passed = xp.cumsum((xp.diff(problem.time, append=problem.time[-1:]) * whole)[order])
+    passed = xp.cumsum((_waits(problem) * whole)[order])
     strays = sizes[order[xp.sum(passed < QUIET_SHARE * passed[-1])]] / strides.shape[1] ** 0.5
     return xp.minimum(tuned.drift_over_stride * strays, tuned.most_drift * xp.max(problem.size / levels))
+
+
+def _waits(problem: Problem) -> Array:
+    """Return the time that each sample covers, which differs where a cursor is not sampled while it rests."""
+    return problem.xp.diff(problem.time, append=problem.time[-1:])

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 
-from jaxjerk.geometry import host_quaternion, quaternion
 from jaxjerk.model.misfit import Misfit
 from jaxjerk.model.noise import motion_size, noise_level
 from jaxjerk.model.numerics import Array, first_after, lengths, positive, quantile, root
-from jaxjerk.model.objective import Samples, Weights
+from jaxjerk.model.objective import Weights
+from jaxjerk.model.pacing.reading import Pacing
+from jaxjerk.model.samples import Samples, paths_of
+from jaxjerk.search.clock import Clock, clock_of
 from jaxjerk.search.settings import SETTINGS
 from jaxjerk.search.window.goal import exact_penalty
 
@@ -21,7 +22,7 @@ ROUNDING = 1e-9  # the least noise level of a rotation, in radians, and of a cha
 class Request(NamedTuple):
     """The options of a fit as plain numbers, so that one compilation serves them all. See `jaxjerk.Options`."""
 
-    shortest: Any
+    shortest: Any  # this and the longest are 0 if they follow the pace; `Problem.clock` has the bounds in force
     longest: Any
     spacing: Any
     noise: Any  # 0 to estimate it
@@ -35,10 +36,6 @@ class Request(NamedTuple):
     jitter: Any = 0.0  # the standard deviation of the error in the time stamps, in seconds
     caution: Any = 1.0  # a factor on the penalty and the estimated ridge, raised if submovements cancel each other
 
-    @property
-    def typical_duration(self) -> Any:
-        return (self.shortest * self.longest**2) ** (1 / 3)
-
 
 @jax.tree_util.register_dataclass
 @dataclass(frozen=True)
@@ -50,6 +47,8 @@ class Problem:
 
     samples: Samples  # timed from the first, with any padding last; the weights average 1
     request: Request
+    pacing: Pacing
+    clock: Clock
     span: Any  # the time of the last sample
     rate: Any  # samples a second
     whitening: Array  # (lags, n), as in `model.whitening`; it includes the sample weights and the endpoint weight
@@ -91,6 +90,11 @@ class Problem:
         return self.xp.split(self.path, np.cumsum(self.dims)[:-1], axis=1)
 
     @property
+    def reported_pacing(self) -> Pacing:
+        """The pacing with the pace that the fit uses, which lies within any given bounds."""
+        return self.pacing._replace(pace=self.clock.pace)
+
+    @property
     def penalty(self) -> Any:
         """The decrease in cost that a submovement must bring."""
         return self.request.caution * self.usual_penalty
@@ -108,9 +112,9 @@ class Problem:
             time_range=request.time_range_weight,
             margin=request.margin,
             duration_prior=request.duration_prior,
-            typical_duration=request.typical_duration,
+            typical_duration=SETTINGS.clock.typical * self.clock.pace,
             refractory=0.0 if self.misfit is None else SETTINGS.penalty.refractory * self.penalty,
-            bounds=(request.shortest, request.longest, request.spacing),
+            bounds=(self.clock.shortest, self.clock.longest, request.spacing),
             misfit=self.misfit,
         )
 
@@ -138,8 +142,8 @@ class Problem:
         return self.xp.sqrt(self.noise**2 + SETTINGS.windows.smooth_gain * excess)
 
     def strides(self) -> tuple[Array, Array]:
-        """Return the path's change in half a typical duration after each sample, and where that much time is left."""
-        later = first_after(self.time, self.request.typical_duration / 2)
+        """Return the path's change in half a pace after each sample, and where that much time is left."""
+        later = first_after(self.time, self.clock.pace / 2)
         path = _travelled(self.samples, self.path, self.rate)
         return self.xp.take(path, later, axis=0, mode="clip") - path, later < self.xp.sum(self.samples.weight > 0)
 
@@ -151,9 +155,10 @@ class Problem:
 
 def request_of(options: Any, jitter: float = 0.0) -> Request:
     """Return the request for a `jaxjerk.Options`."""
+    shortest, longest = options.duration or (0.0, 0.0)
     return Request(
-        options.duration[0],
-        options.duration[1],
+        shortest,
+        longest,
         options.spacing,
         options.noise or 0.0,
         options.rotation_noise or 0.0,
@@ -167,7 +172,7 @@ def request_of(options: Any, jitter: float = 0.0) -> Request:
     )
 
 
-def posed(samples: Samples, request: Request, known: Array | None = None) -> Problem:
+def posed(samples: Samples, request: Request, pacing: Pacing, known: Array | None = None) -> Problem:
     """Return the problem of exact motion.
 
     `known` has a row (size, noise) for each channel. It replaces the estimates, when the samples are only a small part
@@ -175,40 +180,41 @@ def posed(samples: Samples, request: Request, known: Array | None = None) -> Pro
     """
     xp, tuned, (time, *_, weight) = samples.time.__array_namespace__(), SETTINGS.noise, samples
     paths, rate, turning = paths_of(samples), _rate(time, weight > 0), _turning(samples)
-    stride = tuned.stride * xp.sqrt(request.shortest * request.longest)
+    clock = clock_of(pacing.pace, 1 / rate, request.shortest, request.longest)
+    pace, stride = clock.pace, tuned.stride * clock.pace
     if known is None:
         size = xp.stack([motion_size(time, _travelled(samples, path, rate), stride) for path in paths])
         noise = xp.stack([noise_level(time, path, weight) for path in paths])
     else:
         size, noise = known[[-1 if turns else 0 for turns in turning]].T
     scale = size if samples.velocity is None or known is not None else tuned.velocity_detail * size / stride
-    scale = scale * xp.sqrt(rate / tuned.reference_rate)
+    scale = scale * xp.sqrt(rate * pace / tuned.reference_samples)
     stated = stated_noise(samples, request)
     measured = xp.where(stated > 0, stated, root(noise**2 + (request.jitter * size / stride) ** 2))
-    noise = xp.maximum(xp.maximum(measured, tuned.least * scale), ROUNDING * (xp.asarray(turning) | (scale == 0)))
+    noise = xp.maximum(measured, (stated == 0) * pacing.wobble)
+    noise = xp.maximum(xp.maximum(noise, tuned.least * scale), ROUNDING * (xp.asarray(turning) | (scale == 0)))
 
     path, index, last = xp.concatenate(paths, axis=1), xp.arange(len(time)), xp.sum(weight > 0) - 1
     whitening = root(weight + request.endpoint_weight * ((index == 0) | (index == last)))[None]
-    penalty = exact_penalty(path.shape[1], xp.asarray(2 * rate * request.longest)[None])[0]
+    penalty = exact_penalty(path.shape[1], xp.asarray(2 * rate * clock.long)[None])[0]
     rough = xp.hypot(noise, tuned.rough * scale)
     return Problem(
-        samples, request, time[last], rate, whitening, None, penalty, path, size, scale, measured, noise, rough
+        samples,
+        request,
+        pacing,
+        clock,
+        time[last],
+        rate,
+        whitening,
+        None,
+        penalty,
+        path,
+        size,
+        scale,
+        measured,
+        noise,
+        rough,
     )
-
-
-def paths_of(samples: Samples) -> list[Array]:
-    """Return the path that the first search fits, for each channel.
-
-    Positions are counted from the first. A rotation's path is the running sum of its world-frame steps.
-    """
-    paths = [] if samples.position is None else [samples.position - samples.position[:1]]
-    paths += [] if samples.velocity is None else [samples.velocity]
-    if isinstance(samples.rotation, np.ndarray):
-        paths.append(host_quaternion.summed_steps(samples.rotation))
-    elif samples.rotation is not None:
-        steps = quaternion.multiply(samples.rotation[1:], quaternion.conjugate(samples.rotation[:-1]))
-        paths.append(jnp.cumsum(jnp.pad(quaternion.to_rotvec(steps), ((1, 0), (0, 0))), axis=0))
-    return paths
 
 
 def stated_noise(samples: Samples, request: Request) -> Array:
@@ -240,4 +246,4 @@ def _rate(time: Array, kept: Array) -> Array:
     xp, steps = time.__array_namespace__(), time[1:] - time[:-1]
     usual = kept[1:] & (steps <= SETTINGS.noise.gap * quantile(steps, kept[1:] & (steps > 0), 0.5))
     seconds = xp.sum(steps * usual)
-    return xp.where(seconds > 0, xp.sum(usual) / positive(seconds), SETTINGS.noise.reference_rate)
+    return xp.where(seconds > 0, xp.sum(usual) / positive(seconds), SETTINGS.noise.reference_samples)

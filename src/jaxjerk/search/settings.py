@@ -9,13 +9,28 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
+class Clock:
+    """The times that follow the pace, which is how long a submovement typically lasts."""
+
+    short: float = 0.2  # in paces: the durations of a short and of a long submovement
+    long: float = 2.5
+    shortest: float = 0.14  # in paces: the default bounds on duration, which allow quick corrections to a slow reach
+    longest: float = 4.0
+    typical: float = 0.9  # in paces: the centre of the duration prior
+    fewest_steps: float = 2.0  # a shorter submovement, in sampling intervals, could not be told from a tracker's jump
+    usual_pace: float = 0.4  # in seconds: the pace of a body that has not moved
+    coarsest_step: float = 0.4  # in seconds: samples that are further apart must be timed in another unit
+    rest_factor: float = 4.0  # how many times as long the rows are before and after all motion
+
+
+@dataclass(frozen=True)
 class Noise:
     """The noise levels, by which errors are divided. The motion's size is how far it typically goes in one stride."""
 
     least: float = 1.5e-3  # the lowest level, as a share of the motion's size; it applies to a cleaner signal
     rough: float = 1.2e-2  # the share added to the level while a fit has seams, or treats turns as commuting
-    reference_rate: float = 100.0  # the rate in hertz at which those shares hold, since more samples give more cost
-    stride: float = 1.5  # the time of a stride, in geometric means of the shortest and the longest duration
+    reference_samples: float = 35.0  # the samples in a pace at which those shares hold, since more give more cost
+    stride: float = 1.2  # the time of a stride, in paces
     velocity_detail: float = 3.5  # a factor on the size of a velocity, which shows finer detail than its path does
     gap: float = 5.0  # a gap of more than this many sampling intervals is ignored when the rate is measured
     near_noise: float = 1.15  # a cost up to this many times the noise cost counts as noise, which is only estimated
@@ -29,8 +44,13 @@ class Human:
     least_noise: float = 1e-4  # the noise that a noiseless signal is given, as a share of the motion's size
     balance: float = 0.01  # channels are weighed by their noise, or by this share of their size if that is larger
     doubt: float = 1.5  # the factor by which two estimates of the same white noise may differ
-    steepest_filter: float = 5.0  # the greatest ratio of the noise below a filter's cutoff to that just above it
+    block: float = 0.25  # in paces: the means over this long show the noise that a low-pass filter hides
+    hidden_gain: float = 2.5  # a factor on that noise, since the filter takes some from those means too
+    rest_share: float = 0.1  # a path rests where it goes less than this share of the motion's size in half a pace
+    clear_rest: float = 8.0  # in paces: with about so much rest, the quietest means are surely noise
+    most_hidden: tuple[float, float] = (0.001, 0.1)  # as shares of the motion's size: with no rest, and added by one
     drift_over_stride: float = 1.2  # the drift's standard deviation, divided by the path's motion where quietest
+    tremor_share: float = 0.7  # the standard deviation that a tremor is allowed on each axis, over its amplitude
     most_drift: float = 0.025  # the greatest drift, as a share of the motion's size, for a recording that never rests
 
 
@@ -86,7 +106,7 @@ class Moves:
     halve: float = 0.6  # the same share when it is the longest submovement that is split
     tighten: float = 0.7  # a factor on all durations, so that no submovement spans its neighbours
     shake: float = 1.35  # the factor by which durations are alternately lengthened and shortened
-    overhang: float = 0.75  # in longest durations: how far a submovement may reach outside the samples
+    overhang: float = 0.75  # in long durations: how far a submovement may reach outside the samples
 
 
 @dataclass(frozen=True)
@@ -95,7 +115,9 @@ class Trial:
 
     rows_a_slot: int = 16  # of the search, with at least `fewest_rows`
     fewest_rows: int = 128  # enough for 2.7 s at the residual model's own row length
-    rows_a_submovement: float = 2.0  # the shortest needs so many, or the trial is too long for its window
+    longest_row: float = 1.25  # in usual rows: `decompose` gives a trial that needs longer ones several windows
+    longest_rest_row: float = 0.5  # in paces: the same limit for the rows of a rest, which may hold faint motion
+    rows_a_pace: float = 8.0  # with fewer, the trial is too long for its window
     spare_slots: int = 2  # with fewer left empty, `decompose` searches again with more
     probe_moves: int = 8  # before the exact search may be given up; after 3, one exact trial in 70 was lost
     most_probe_moves: int = 20  # in which it must get rid of any submovement that it does not need
@@ -146,7 +168,7 @@ class Turns:
     coarser_tries: int = 2  # how many times such a fit is started again
     coarser_level: float = 4.0  # the factor on the level for each new start, since a high level avoids such turns
     anchor_from: int = 8  # with more turns than this, their drift from the recording is removed before a descent
-    order_spacing: float = 1e-4  # the least seconds between onsets, since the objective jumps when two turns swap
+    order_spacing: float = 2.5e-4  # the least paces between onsets, since the objective jumps when two turns swap
 
 
 @dataclass(frozen=True)
@@ -163,11 +185,11 @@ class Polish:
     first_damping: float = 1e-3  # a share of the curvature; it is light because the search has come close
     floor_decay: float = 0.5  # after a rejected step the damping has a floor, which falls by this factor at each step
     longest_step: float = 0.1  # in durations; beyond this, the linearisation of a bell is poor
-    blame_reach: float = 1.5  # in longest durations: a submovement is damped if the cost rose within this of it
+    blame_reach: float = 1.5  # in long durations: a submovement is damped if the cost rose within this of it
     least_shift: float = 3e-3  # the least damping that is added where Newton's matrix is not positive definite
     most_cuts: int = 3  # how many times a descent may cut out the places that have not converged, as excerpts
-    excerpt_free: float = 2.5  # in longest durations on each side of such a place: the submovements that may move
-    excerpt_held: float = 2.0  # in longest durations: a further margin that stays fixed, to keep the joints smooth
+    excerpt_free: float = 2.5  # in long durations on each side of such a place: the submovements that may move
+    excerpt_held: float = 2.0  # in long durations: a further margin that stays fixed, to keep the joints smooth
     excerpt_share: float = 0.5  # if excerpts would hold over this share of the samples, the whole is cheaper to fit
 
 
@@ -206,6 +228,7 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Settings:
+    clock: Clock = Clock()
     noise: Noise = Noise()
     human: Human = Human()
     penalty: Penalty = Penalty()

@@ -13,7 +13,7 @@ from jaxjerk.study.classical import PERCENTS, Classical, classical
 from jaxjerk.study.columns import ERRORS, ROTATION_NAMES
 from jaxjerk.study.filtering import Filtered, filtered
 from jaxjerk.study.options import MovementOptions
-from jaxjerk.study.roles import Movement, main_channel, movements_in
+from jaxjerk.study.roles import Movement, main_channel, movements_in, waits
 from jaxjerk.study.targets import Aim, errors, place_at
 
 TIMES = ("onset", "offset", "movement_time")
@@ -37,7 +37,7 @@ def measured(fit: Fit, recording: Recording, options: MovementOptions, aim: Aim 
         spans = [
             (onset[one.members.start] - segment.start, end[one.members].max() - segment.start) for one in movements
         ]
-        for movement, span, room in zip(movements, spans, _rooms(spans, options.correction_wait), strict=True):
+        for movement, span, room in zip(movements, spans, _rooms(spans, waits(segment, options)[1]), strict=True):
             row: Row = {"segment": number, "movement": len(results), "largest": len(results) == largest}
             blank = Classical(), np.full(len(PERCENTS), np.nan)
             parts = {kind: classical(channels[kind], span, room, options) if channels else blank for kind in sizes}

@@ -13,8 +13,14 @@ from jaxjerk.keywords import KeywordOptions, within
 class MovementOptions(KeywordOptions):
     """How submovements are grouped into movements, and how those are measured."""
 
-    rest: Annotated[float, "Seconds with no submovement under way that end a movement; below 0, an overlap."] = 0.1
-    correction_wait: Annotated[float, "The longest stop, in seconds, after which a correction can still follow."] = 0.5
+    rest: Annotated[
+        float | None,
+        "Seconds with no submovement under way that end a movement; below 0, an overlap. 0.25 paces unless given.",
+    ] = None
+    correction_wait: Annotated[
+        float | None,
+        "The longest stop, in seconds, after which a correction can still follow. 1.25 paces unless given.",
+    ] = None
     correction_size: Annotated[float, "After a stop, a correction is smaller than this share of the largest."] = 0.5
     primary_size: Annotated[float, "The primary is the first submovement with this share of the largest's size."] = 0.5
     main_channel: Annotated[
@@ -28,9 +34,9 @@ class MovementOptions(KeywordOptions):
 
     def __post_init__(self) -> None:
         values = vars(self)
-        values["rest"] = within("rest", self.rest, -1, 1e6)
-        for name in ("correction_wait", "cutoff"):
-            values[name] = within(name, values[name], 0, 1e6)
+        for name, least in (("rest", -1), ("correction_wait", 0)):
+            values[name] = None if values[name] is None else within(name, values[name], least, 1e6)
+        values["cutoff"] = within("cutoff", self.cutoff, 0, 1e6)
         for name in ("correction_size", "primary_size", "speed_threshold", "peak_prominence"):
             values[name] = within(name, values[name], 0, 1)
         if self.main_channel not in ("position", "rotation"):

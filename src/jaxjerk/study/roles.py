@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jaxjerk.decomposition.result import Fit
+from jaxjerk.decomposition.result import Fit, Segment
 from jaxjerk.decomposition.result.measures import Columns
 from jaxjerk.recording import Floats
+from jaxjerk.search.settings import SETTINGS
 from jaxjerk.study.options import MovementOptions
 
 DEFAULTS = MovementOptions()
+REST, CORRECTION_WAIT = 0.25, 1.25  # the defaults of those options, in paces
 
 
 class Movement(NamedTuple):
@@ -43,13 +45,22 @@ def movements_in(fit: Fit, options: MovementOptions) -> list[Movement]:
     sizes, found, first = np.linalg.norm(main_vectors(fit, options), axis=1).tolist(), [], 0
     for number, segment in enumerate(fit.segments):
         onset, end = segment.model.onset, segment.model.onset + segment.model.duration
-        own = sizes[first : first + len(onset)]
-        for start, stop in _with_corrections(_runs(onset.tolist(), end.tolist(), options.rest), own, options):
+        own, (rest, wait) = sizes[first : first + len(onset)], waits(segment, options)
+        for start, stop in _with_corrections(_runs(onset.tolist(), end.tolist(), rest), own, wait, options):
             least = options.primary_size * max(own[start:stop])
             primary = next(index for index in range(start, stop) if own[index] >= least)
             found.append(Movement(number, slice(first + start, first + stop), first + primary))
         first += len(onset)
     return found
+
+
+def waits(segment: Segment, options: MovementOptions) -> tuple[float, float]:
+    """Return `rest` and `correction_wait` in seconds. A result that has no pace is taken to have the usual one."""
+    pace = segment.pace or SETTINGS.clock.usual_pace
+    return (
+        REST * pace if options.rest is None else options.rest,
+        CORRECTION_WAIT * pace if options.correction_wait is None else options.correction_wait,
+    )
 
 
 def main_channel(fit: Fit, options: MovementOptions) -> str:
@@ -73,13 +84,13 @@ def _runs(onsets: list[float], ends: list[float], rest: float) -> list[tuple[int
 
 
 def _with_corrections(
-    runs: list[tuple[int, int, float]], sizes: list[float], options: MovementOptions
+    runs: list[tuple[int, int, float]], sizes: list[float], longest_wait: float, options: MovementOptions
 ) -> list[tuple[int, int]]:
     """Join a run to the movement before it, if it is small and follows a brief stop."""
     joined, largest = list[tuple[int, int]](), 0.0
     for start, stop, wait in runs:
         size = max(sizes[start:stop])
-        if wait <= options.correction_wait and size < options.correction_size * largest:
+        if wait <= longest_wait and size < options.correction_size * largest:
             joined[-1] = (joined[-1][0], stop)
         else:
             joined.append((start, stop))

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from jaxjerk.decomposition.result import Fit
+from jaxjerk.decomposition.result.segment import PACING_FIELDS
 from jaxjerk.io.export import Row, measures_table, rows_of, submovements_table
 from jaxjerk.recording import Recording
 from jaxjerk.study.columns import COUNTS, MOVEMENT_MEASURES, PAIRING, QUALITY, ROLES, is_own, label_cells
@@ -32,7 +33,7 @@ def submovement_table(fits: Sequence[Fit], options: MovementOptions) -> tuple[li
 
 def track_table(fits: Sequence[Fit], cells: Sequence[Row]) -> tuple[list[Row], list[str]]:
     rows = [row | own for row, own in zip(measures_table(fits), cells, strict=True)]
-    return rows, in_order(rows, [], QUALITY)
+    return rows, in_order(rows, [], QUALITY, PACING_FIELDS)
 
 
 def movement_columns(rows: Sequence[Row], first: Sequence[str] = ("file", "track", "body")) -> list[str]:
@@ -42,11 +43,13 @@ def movement_columns(rows: Sequence[Row], first: Sequence[str] = ("file", "track
     return sorted(columns, key=lambda name: 0 if name in first else ranks.get(name, 2) if is_own(name) else 1)
 
 
-def in_order(rows: Sequence[Row], first: list[str], later: Collection[str]) -> list[str]:
-    """The `later` columns and the labels come last, so that they do not move the columns that jaxjerk 0.1 wrote."""
-    return sorted(
-        dict.fromkeys(first) | _columns(rows), key=lambda name: (not is_own(name) and name not in first, name in later)
-    )
+def in_order(rows: Sequence[Row], first: list[str], *later: Collection[str]) -> list[str]:
+    """The groups of `later` columns and the labels come last, so that they do not move those of earlier releases."""
+
+    def rank(name: str) -> tuple[bool, ...]:
+        return not is_own(name) and name not in first, *(name in group for group in reversed(later))
+
+    return sorted(dict.fromkeys(first) | _columns(rows), key=rank)
 
 
 def _columns(rows: Sequence[Row]) -> dict[str, None]:

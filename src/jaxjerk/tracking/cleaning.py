@@ -1,5 +1,6 @@
 """Leave out what a tracker got wrong, and cut the rest into unbroken segments."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,7 +9,8 @@ import numpy as np
 from jaxjerk.errors import RecordingError
 from jaxjerk.model.objective import Samples
 from jaxjerk.recording import FEWEST_SAMPLES, Floats, Indices, Mask, Recording
-from jaxjerk.tracking.holds import held_samples
+from jaxjerk.search.clock import Clock
+from jaxjerk.tracking.holds import held_samples, with_fresh_rotations
 from jaxjerk.tracking.jumps import jumps, jumps_while_lost
 from jaxjerk.tracking.outliers import outliers
 from jaxjerk.tracking.trace import Trace, flattened
@@ -38,7 +40,7 @@ class SampleReport:
 class Rules(NamedTuple):
     """Which faults to look for, and the scales that tell them from motion."""
 
-    duration: tuple[float, float]  # of the shortest and the longest submovement
+    clock: Callable[[], Clock]  # the mover's; it is asked for only where a rule has a suspect
     position_error: float  # a tolerance or a stated noise, or 0
     rotation_error: float
     drop_outliers: bool
@@ -59,7 +61,9 @@ def split_at_faults(
     traces, has_pose = _traces(recording, rows, step, rules), recording.velocity is None
     repeated, frozen = _held(traces if has_pose else [], len(rows), rules)
     kept, jumped = _continuous(traces, repeated, frozen, rules, has_pose)
-    gapped = (np.diff(time[kept]) > rules.duration[1]) & rules.split_at_gaps
+    gapped = (np.diff(time[kept]) > GAP_STEPS * step) & rules.split_at_gaps
+    if gapped.any():
+        gapped &= np.diff(time[kept]) > rules.clock().long
     breaks = np.flatnonzero(jumped | gapped) + 1
 
     stray, waits = ~(repeated | frozen), np.diff(time)
@@ -83,7 +87,7 @@ def samples_at(recording: Recording, rows: Indices) -> Samples:
     weight: Floats = np.ones(len(rows)) if recording.weight is None else recording.weight[rows]
     time = recording.time[rows] - recording.time[rows[0]]
     position, rotation, velocity = (None if part is None else part[rows] for part in values)
-    return Samples(time, position, rotation, velocity, relative(weight))
+    return Samples(time, position, with_fresh_rotations(time, position, rotation), velocity, relative(weight))
 
 
 def relative(weight: Floats) -> Floats:
@@ -100,18 +104,28 @@ def stamp_jitter(time: Floats, repeated_share: float) -> float:
     return float(np.median(np.diff(time)) / np.sqrt(12)) if repeated_share > OUTRUN else 0.0
 
 
+def channels_at(recording: Recording, rows: Indices) -> list[Floats]:
+    """Return those samples of each channel, as points in Euclidean space."""
+    _, position, rotation, velocity, _ = samples_at(recording, rows)
+    return [
+        part for part in (position, velocity, None if rotation is None else flattened(rotation)) if part is not None
+    ]
+
+
 def _traces(recording: Recording, rows: Indices, step: float, rules: Rules) -> list[Trace]:
-    vectors, channels = recording.position if recording.velocity is None else recording.velocity, []
-    if vectors is not None:
-        channels.append((vectors[rows], rules.position_error))
+    channels = channels_at(recording, rows)
+    errors = [rules.position_error] * len(channels)
     if recording.rotation is not None:
-        channels.append((flattened(recording.rotation[rows]), rules.rotation_error))
-    time, shortest = recording.time[rows], rules.duration[0]
-    return [Trace.of(time, points, step, shortest, HARMLESS * allowed) for points, allowed in channels]
+        errors[-1] = rules.rotation_error
+    time = recording.time[rows]
+    return [
+        Trace.of(time, points, step, rules.clock, HARMLESS * error)
+        for points, error in zip(channels, errors, strict=True)
+    ]
 
 
 def _held(traces: list[Trace], samples: int, rules: Rules) -> tuple[Mask, Mask]:
-    """Return the repeated frames and the frozen samples. A fault in one channel spoils the whole sample."""
+    """Return the repeated frames and the frozen samples. A fault in either channel spoils the whole sample."""
     repeated, frozen = np.zeros((2, samples), bool)
     for stale, lost in map(held_samples, traces):
         repeated, frozen = repeated | (stale & rules.drop_repeats), frozen | (lost & rules.drop_frozen)
@@ -141,7 +155,7 @@ def _continuous(
         # A very short run between two jumps is a burst of outliers. Once it is dropped, the jumps may disappear.
         edges, time = np.concatenate([[0], np.flatnonzero(jumped) + 1, [len(kept)]]), traces[0].time[kept]
         sizes = np.diff(edges)
-        burst = (sizes < FEWEST_SAMPLES) | (time[edges[1:] - 1] - time[edges[:-1]] < rules.duration[0])
+        burst = (sizes < FEWEST_SAMPLES) | (time[edges[1:] - 1] - time[edges[:-1]] < rules.clock().short)
         if burst.all() or not burst.any():
             return kept, jumped
         kept = kept[np.repeat(~burst, sizes)]

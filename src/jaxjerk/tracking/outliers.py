@@ -25,7 +25,7 @@ def outliers(trace: Trace) -> Mask:
 
 
 def _strays(trace: Trace) -> Indices:
-    if trace.bends.max() <= SHARPNESS * trace.least_fault:
+    if trace.bends.max() <= SHARPNESS * trace.tracker_error or trace.bends.max() <= SHARPNESS * trace.least_fault:
         return np.zeros(0, int)
     from scipy.ndimage import median_filter  # slow to load, and a clean recording does not need it
 

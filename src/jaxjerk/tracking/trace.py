@@ -1,5 +1,6 @@
 """One channel of a recording as points in Euclidean space, with the thresholds for its faults."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -7,11 +8,13 @@ from typing import Self
 import numpy as np
 
 from jaxjerk.recording import Floats, Indices
+from jaxjerk.search.clock import Clock
 
 # A fault must be larger than each of these.
 BENDS = 8  # times the median distance of a sample from the line between its neighbours, which reflects the noise
 QUANTA = 2.5  # times the smallest common step, which reflects rounding
-TRAVEL = 1 / 8  # of the distance that is covered in the shortest duration, at the typical speed
+LATE = 0.5  # of a step at the typical speed, since a frame may be stamped late
+TRAVEL = 1 / 8  # of the distance that is covered in a short duration, at the typical speed
 JUMP_TRAVEL = 3 / 4  # the same for a jump; it is higher because a false split does more harm than a dropped sample
 
 WINDOW = 15  # the samples in a running median, of which fewer than half may be faulty
@@ -23,26 +26,36 @@ class Trace:
     time: Floats
     points: Floats
     usual_step: float  # seconds from one change to the next
-    shortest: float  # the shortest duration of a submovement
+    clock: Callable[[], Clock]  # reading the pace takes a while, so the rules ask for it only once they have a suspect
     quantum: float  # the largest step that rounding explains
-    least_fault: float  # a smaller deviation is not a fault
-    least_jump: float  # a smaller step is not a jump
+    tracker_error: float  # the largest deviation that a sound tracker explains, whatever the pace
+    speed: float  # the typical speed
 
     @classmethod
-    def of(cls, time: Floats, points: Floats, usual_step: float, shortest: float, harmless: float) -> Self:
+    def of(cls, time: Floats, points: Floats, usual_step: float, clock: Callable[[], Clock], harmless: float) -> Self:
         """Return the trace with its thresholds. They come from the samples that change, so rests do not count."""
         steps = lengths(points[1:] - points[:-1])
         changes = np.flatnonzero(steps) + 1
         if len(changes) < FEWEST_CHANGES:
-            return cls(time, points, usual_step, shortest, 0.0, harmless, harmless)
+            return cls(time, points, usual_step, clock, 0.0, harmless, 0.0)
         steps, stamps = steps[changes - 1], time[changes]
         waits = stamps[1:] - stamps[:-1]
         usual_step = max(usual_step, quantile(waits, 0.5))
-        speed = steps[1:] / np.maximum(waits, usual_step)
-        lasting = _local_medians(speed)  # faults are brief, so the median removes them
-        travel, quantum = shortest * float(lasting @ lasting / lasting.sum()), QUANTA * quantile(steps, 0.01)
-        least = max(BENDS * quantile(_bends(stamps, points[changes]), 0.5), quantum, TRAVEL * travel, harmless)
-        return cls(time, points, usual_step, shortest, quantum, least, max(2 * least, JUMP_TRAVEL * travel))
+        lasting = local_medians(steps[1:] / np.maximum(waits, usual_step), WINDOW, 3)  # faults are brief
+        speed, quantum = float(lasting @ lasting / lasting.sum()), QUANTA * quantile(steps, 0.01)
+        noise = BENDS * quantile(_bends(stamps, points[changes]), 0.5)
+        error = max(noise, quantum, LATE * usual_step * speed, harmless)
+        return cls(time, points, usual_step, clock, quantum, error, speed)
+
+    @property
+    def least_fault(self) -> float:
+        """A smaller deviation is not a fault."""
+        return max(self.tracker_error, TRAVEL * self.clock().short * self.speed)
+
+    @property
+    def least_jump(self) -> float:
+        """A smaller step is not a jump."""
+        return max(2 * self.tracker_error, JUMP_TRAVEL * self.clock().short * self.speed)
 
     def at(self, rows: Indices) -> Self:
         """Return some of the samples, with the same thresholds."""
@@ -74,10 +87,10 @@ def quantile(values: Floats, share: float) -> float:
     return float(np.partition(values, rank)[rank])
 
 
-def _local_medians(values: Floats) -> Floats:
-    """Return the median around every third value, with the ends mirrored."""
-    around, last = np.arange(0, len(values), 3)[:, None] + np.arange(WINDOW) - WINDOW // 2, len(values) - 1
-    return np.sort(values[last - abs(last - around % (2 * last))])[:, WINDOW // 2]
+def local_medians(values: Floats, window: int, stride: int = 1) -> Floats:
+    """Return the median of a window around every `stride`-th value, with the ends mirrored."""
+    around, last = np.arange(0, len(values), stride)[:, None] + np.arange(window) - window // 2, len(values) - 1
+    return np.sort(values[last - abs(last - around % max(2 * last, 1))])[:, window // 2]
 
 
 def _bends(time: Floats, points: Floats) -> Floats:

@@ -12,24 +12,27 @@ from jaxjerk.decomposition.result.segment import Assessment
 from jaxjerk.decomposition.vias import Estimate
 from jaxjerk.geometry import host_quaternion
 from jaxjerk.model.objective import Samples, Weights
+from jaxjerk.model.pacing.reading import Pacing
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import Floats
 from jaxjerk.runtime.batching import Task
 from jaxjerk.search.human import as_human
 
 
-def assess(samples: Samples, options: Options, model: Submovements, weights: Weights) -> Task[Assessment]:
+def assess(
+    samples: Samples, options: Options, pacing: Pacing, model: Submovements, weights: Weights
+) -> Task[Assessment]:
     # The endpoint weight is a preference, so it must not shrink the standard errors.
-    problem = LongProblem.of(samples, replace(options, endpoint_weight=0))
+    problem = LongProblem.of(samples, replace(options, endpoint_weight=0), pacing=pacing)
     estimate = Estimate(model, (yield from residuals_of(problem, model)))
     errors = yield from standard_errors(as_human(problem, weights) if weights.misfit else problem, estimate)
     return Assessment(errors, _squares(problem, estimate.residuals))
 
 
 def _squares(problem: LongProblem, residuals: Floats) -> dict[str, Floats]:
-    """Velocities are differences over half the shortest duration: those of single steps would be mostly noise."""
+    """Velocities are differences over half a short duration: those of single steps would be mostly noise."""
     samples, squares = problem.samples, dict[str, Floats]()
-    later = np.searchsorted(problem.time, problem.time + problem.options.duration[0] / 2)
+    later = np.searchsorted(problem.time, problem.time + problem.clock.short / 2)
     later = later[later < len(later)]
     waits = (problem.time[later] - problem.time[: len(later)])[:, None]
     for turns, path, misses in zip(

@@ -9,7 +9,7 @@ from jaxjerk.recording import Floats, Indices
 from jaxjerk.search.problem import stated_noise
 
 MEANS_AN_UNKNOWN = 2.0  # blocks are as long as they can be while their means outnumber the unknowns by this
-NEARBY = 1.5  # in longest durations: the residuals that count for a submovement
+NEARBY = 1.5  # in long durations: the residuals that count for a submovement
 
 
 def smooth_noise(problem: LongProblem, estimate: Estimate) -> tuple[Floats, Floats]:
@@ -35,11 +35,11 @@ def _unknowns(problem: LongProblem) -> float:
 
 
 def _blocks(time: Floats, model: Submovements, each: float) -> Indices:
-    """Return the first rows of blocks, so many for each submovement, and at the usual pace in rests."""
+    """Return the first rows of blocks, so many for each submovement, and at the usual rate in rests."""
     edges = np.append(model.onset, model.onset + model.duration)
-    paces = np.append(1 / model.duration, -1 / model.duration)
-    pace = np.append(0, np.cumsum(paces[np.argsort(edges)]))[np.searchsorted(np.sort(edges), time)]
-    passed = np.cumsum(np.maximum(pace, 1 / np.median(model.duration)) * np.diff(time, prepend=0))
+    rates = np.append(1 / model.duration, -1 / model.duration)
+    rate = np.append(0, np.cumsum(rates[np.argsort(edges)]))[np.searchsorted(np.sort(edges), time)]
+    passed = np.cumsum(np.maximum(rate, 1 / np.median(model.duration)) * np.diff(time, prepend=0))
     return np.flatnonzero(np.diff(np.floor(each * passed), prepend=-1))
 
 
@@ -48,7 +48,7 @@ def _variances(problem: LongProblem, estimate: Estimate, blocks: Indices) -> Flo
     weight, centres = problem.samples.weight, estimate.model.onset + estimate.model.duration / 2
     sums, mass = np.add.reduceat(weight[:, None] * estimate.residuals, blocks), np.add.reduceat(weight, blocks)
     running = np.cumsum(np.pad(problem.by_channel(sums**2) / problem.dims / mass[:, None], ((1, 0), (0, 0))), axis=0)
-    reach = NEARBY * problem.options.duration[1]
+    reach = NEARBY * problem.clock.long
     spans = np.array([np.append(-np.inf, centres - reach), np.append(np.inf, centres + reach)])
     (first, last), fitted = np.searchsorted(problem.time[blocks], spans), np.searchsorted(np.sort(centres), spans)
     freedom = last - first - _unknowns(problem) * (fitted[1] - fitted[0]) - 1

@@ -21,7 +21,7 @@ LASTING_ERROR = 0.015  # on each axis, as a share of the vector's length
 # A skewed bell passes a part of its vector to a neighbour that overlaps it, and the fit is then as good as before.
 TRADED_ERROR = 0.17  # on each axis, as a share of the two vectors' geometric mean, if their peaks coincide
 PRIOR_ROWS = 2  # that count as just what the misfit foretells, since a submovement may span very few
-UNKNOWN = 100  # in typical sizes and longest durations: the deviation of what the data say nothing about
+UNKNOWN = 100  # in typical sizes and long durations: the deviation of what the data say nothing about
 
 
 def standard_errors(problem: LongProblem, estimate: Estimate) -> Task[StandardErrors]:
@@ -35,7 +35,7 @@ def standard_errors(problem: LongProblem, estimate: Estimate) -> Task[StandardEr
         downhill, band = system.downhill, system.band
         inflation = _misfit_nearby(problem, system.estimate) if inflation is None else inflation
         sizes = np.maximum(problem.size, level)
-        vague = UNKNOWN * np.concatenate([[problem.options.duration[1]] * 2, np.repeat(sizes, problem.dims)])
+        vague = UNKNOWN * np.concatenate([[problem.clock.long] * 2, np.repeat(sizes, problem.dims)])
         band[:, 0] = band[:, 0] * (1 + 1e-12) + np.tile(vague**-2, len(model.onset) + 1)
         factor = cholesky_banded(band.T, lower=True)
         pull = sliding_window_view(cho_solve_banded((factor, True), downhill), 2 * stride)[::stride]

@@ -10,22 +10,23 @@ from dataclasses import replace
 import numpy as np
 
 from jaxjerk.decomposition.checks import cleaned
+from jaxjerk.decomposition.live.schedule import Schedule
 from jaxjerk.decomposition.options import Options
 from jaxjerk.errors import RecordingError
 from jaxjerk.model.objective import Samples
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import Floats, Indices, Mask, Recording
 from jaxjerk.tracking.cleaning import GAP_STEPS, SampleReport
+from jaxjerk.tracking.holds import with_fresh_rotations
 
-SETTLE = 4  # in shortest durations: an older sample's verdict no longer changes
-CONTEXT = 3  # in longest durations: the past from which the fault rules estimate speed and noise
+CONTEXT = 3  # in long durations: the past from which the fault rules estimate speed and noise
 HARMLESS_SHARE = 1 / 240  # of the motion's size: a smaller error is no fault, or after a rest any twitch would be one
 KEPT, OUTLIER, FROZEN, REPEATED = range(4)
 
 
 class Feed:
-    def __init__(self, options: Options, dims: int, rotation: bool) -> None:
-        self.options, self.dims = options, dims
+    def __init__(self, options: Options, schedule: Schedule, dims: int, rotation: bool) -> None:
+        self.options, self.schedule, self.dims = options, schedule, dims
         self.time, self.values = np.zeros(0), np.zeros((0, dims + 4 * rotation))  # of the usable samples
         self.index = np.zeros(0, int)  # among all that were pushed
         self.verdict, self.opens = np.zeros(0, int), np.zeros(0, bool)  # whether a new segment opens at each
@@ -52,12 +53,12 @@ class Feed:
         ):  # what looked like a rest was lost tracking, so a new segment starts
             opens[start + fresh[:1]] = self.options.split_at_jumps
         self.verdict[start:], self.opens[start:] = verdict[start:], opens[start:]
-        horizon = np.inf if last else self.time[-1] - SETTLE * self.options.duration[0]
+        horizon = np.inf if last else self.time[-1] - self.schedule.settling
         self._settle(start, max(start, int(np.searchsorted(self.time, horizon))))
 
     def forget(self, before: float) -> None:
         """Drop the samples before a time, except those that the fault rules still need."""
-        before = min(before, self.time[-1] - CONTEXT * self.options.duration[1])
+        before = min(before, self.time[-1] - CONTEXT * self.schedule.clock.long)
         count = max(min(int(np.searchsorted(self.time, before)), self.settled - 1), 0)
         for name in ("time", "values", "index", "verdict", "opens"):
             setattr(self, name, getattr(self, name)[count:])
@@ -66,6 +67,7 @@ class Feed:
     def samples(self, rows: Indices | slice) -> Samples:
         values = self.values[rows]
         position, rotation = (part if part.shape[1] else None for part in np.split(values, [self.dims], axis=1))
+        rotation = with_fresh_rotations(self.time[rows], position, rotation)
         return Samples(self.time[rows], position, rotation, None, np.ones(len(values)))
 
     def latest(self) -> Submovements:
@@ -87,7 +89,7 @@ class Feed:
         verdict, opens = np.full(len(time), KEPT), np.zeros(len(time), bool)
         with suppress(RecordingError):  # too few samples to judge
             recording = Recording(time, position=position, rotation=rotation)
-            segments, report = cleaned(recording, replace(self.options, **harmless))
+            segments, report = cleaned(recording, replace(self.options, **harmless), self.schedule.clock)
             verdict[:] = REPEATED
             verdict[np.isin(time, report.outliers)] = OUTLIER
             for first, last in report.frozen:
@@ -113,7 +115,7 @@ class Feed:
             elif verdict[row] == FROZEN:
                 found["frozen"].extend([time[row], time[row]])
             elif verdict[row] == KEPT:
-                long_gap = time[row] - self._last_kept > self.options.duration[1] and self.options.split_at_gaps
+                long_gap = time[row] - self._last_kept > self.schedule.clock.long and self.options.split_at_gaps
                 if self.opens[row] and not long_gap and not np.isnan(self._last_kept):
                     found["jumps"].extend([self._last_kept, time[row]])
                 self.opens[row] |= long_gap

@@ -13,6 +13,7 @@ from jaxjerk.decomposition.assessment.standard_errors import standard_errors
 from jaxjerk.decomposition.live.belief import Belief
 from jaxjerk.decomposition.live.history import History
 from jaxjerk.decomposition.live.ledger import Ledger
+from jaxjerk.decomposition.live.schedule import Schedule
 from jaxjerk.decomposition.long.equations import linearised, residuals_of
 from jaxjerk.decomposition.long.exactness import is_evidently_exact
 from jaxjerk.decomposition.long.layout import one_window
@@ -35,11 +36,11 @@ START_WEIGHT = 3.0  # over the noise level: a window's start is held to the last
 
 
 class Follower:
-    def __init__(self, first: Samples, options: Options, belief: Belief) -> None:
+    def __init__(self, first: Samples, options: Options, schedule: Schedule, belief: Belief) -> None:
         self.options, self.ledger = options, Ledger(float(first.time[0]), _resting(first, options))
         self._pending = self._rest = _resting(self.ledger.less_final(first), options)  # on the ledger's clock
         self._latest: tuple[LongProblem, Estimate] | None = None
-        self._belief, self._evidently_exact = belief, False
+        self._schedule, self._belief, self._evidently_exact = schedule, belief, False
         self._searched_until, self.history = -np.inf, History(first, options)
 
     def window_start(self, wanted: float) -> float:
@@ -53,11 +54,13 @@ class Follower:
             return
         samples, ledger = self.ledger.less_final(window), self.ledger
         origin, earliest = samples.time[0], 0.0 if ledger.count or ledger.samples else -np.inf
-        problem = LongProblem.of(samples._replace(time=samples.time - origin), self.options, jitter, scales)
+        pacing, weights = self.history.reading(window, jitter, self._schedule.window_seconds)
+        problem = LongProblem.of(samples._replace(time=samples.time - origin), self.options, jitter, scales, pacing)
+        self._schedule.clock, ledger.pacing = problem.clock, problem.reported_pacing
         start = self._pending._replace(onset=np.maximum(self._pending.onset - origin, earliest))
         exact = run(self._if_exact(problem, start, earliest))
         if exact is None:
-            problem = as_human(problem, self.history.weights(window, jitter), window._replace(time=problem.time))
+            problem = as_human(problem, weights, window._replace(time=problem.time))
             problem = problem if np.isinf(earliest) else _from_the_last_via(problem)
         estimate = exact or run(_human_fit(problem, start, earliest, due - window.time[0]))
         ledger.weights = problem.weights(problem.noise)
@@ -93,7 +96,10 @@ class Follower:
 
     def _following(self) -> Submovements:
         """Return the pending submovements as they would follow the final ones."""
-        model, spacing = self._pending, max(self.options.spacing, SETTINGS.turns.order_spacing)
+        model, spacing = (
+            self._pending,
+            max(self.options.spacing, SETTINGS.turns.order_spacing * self._schedule.clock.pace),
+        )
         points, onset = vias(model), model.onset
         points[0] = vias(self._rest)[0]
         if len(onset):

@@ -1,7 +1,7 @@
-"""The weights of human motion, worked out from a segment's past as `decompose` does from a whole segment.
+"""The pacing and the weights of human motion, worked out from a segment's past as `decompose` does from a whole one.
 
-They depend on how far the body drifts where it is quietest. One window often holds no rest, or nothing else, so its
-own weights would swing between explaining too little and too much.
+One window often holds no rest, or nothing else. Its own pace would swing, and so would its weights, which depend on how
+far the body drifts where it is quietest.
 """
 
 import numpy as np
@@ -10,10 +10,15 @@ from jaxjerk.decomposition.long.layout import windowed_human_weights
 from jaxjerk.decomposition.long.problem import LongProblem
 from jaxjerk.decomposition.options import Options
 from jaxjerk.model.objective import Samples, Weights
+from jaxjerk.model.pacing.reading import Pacing
 from jaxjerk.recording import Floats
 
 KEPT_SAMPLES = 8192  # 90 s of a headset: enough to hold some rests, and few enough to look through within a frame
-STALE_SHARE = 0.05  # of the kept time: fewer new samples hardly move the weights, so they are not worked out again
+STALE_SHARE = 0.05  # of the kept time: fewer new samples hardly move a settled reading, so it is not worked out again
+SOON = 0.1  # in paces: the wait after a reading that has changed; it doubles while the readings stay the same
+CHANGE = 0.1  # a reading has changed if its pace, or the size of the motion, differs by this share
+SURPRISE = 3.0  # in sizes of the motion so far: a body that moves further since the last reading is read at once
+ROUNDING = 1e-7  # of the angle between two equal quaternions
 
 
 class History:
@@ -21,8 +26,9 @@ class History:
         self._options, self._count = options, 0
         self._dims = 0 if first.position is None else first.position.shape[1]
         self._rows = np.zeros((KEPT_SAMPLES, _as_rows(first).shape[1]))  # a ring, in which the oldest is overwritten
-        self._weights: Weights | None = None
-        self._origin, self._valid_until = 0.0, -np.inf
+        self._reading: tuple[Pacing, Weights] | None = None
+        self._origin, self._wait = 0.0, 0.0
+        self._last, self._pace_and_sizes = _as_rows(first)[0], np.zeros(1)  # at the last reading
 
     def add(self, samples: Samples) -> None:
         """Keep samples that have left the window."""
@@ -30,20 +36,38 @@ class History:
         self._rows[(self._count + np.arange(len(rows))) % KEPT_SAMPLES] = rows
         self._count += len(rows)
 
-    def weights(self, window: Samples, jitter: float) -> Weights:
-        """Return the weights for the kept samples and the window together, on a clock that starts with the window."""
-        if self._weights is None or window.time[-1] > self._valid_until:
-            kept = self._rows[np.arange(max(self._count - KEPT_SAMPLES, 0), self._count) % KEPT_SAMPLES]
-            time, position, rotation = np.split(np.concatenate([kept, _as_rows(window)]), [1, 1 + self._dims], axis=1)
-            self._origin, time = time[0, 0], time[:, 0] - time[0, 0]
-            samples = Samples(time, *(part if part.shape[1] else None for part in (position, rotation)))
-            problem = LongProblem.of(samples._replace(weight=np.ones(len(time))), self._options, jitter)
-            self._weights = windowed_human_weights(problem)
-            self._valid_until = window.time[-1] + STALE_SHARE * time[-1]
-        misfit = self._weights.misfit
-        assert misfit is not None
-        border = float(misfit.border + self._origin - window.time[0]) % misfit.row
-        return self._weights._replace(misfit=misfit._replace(border=border))
+    def reading(self, window: Samples, jitter: float, span: float) -> tuple[Pacing, Weights]:
+        """Return the pacing and the weights of the kept samples and the window together, on the window's clock.
+
+        The rows of the weights suit a window of `span` seconds.
+        """
+        latest = _as_rows(window)
+        if self._reading is None or self._is_stale(latest[-1]):
+            self._reading = self._read(latest, jitter, span)
+        pacing, weights = self._reading
+        assert weights.misfit is not None
+        border = float(weights.misfit.border + self._origin - window.time[0]) % weights.misfit.row
+        return pacing, weights._replace(misfit=weights.misfit._replace(border=border))
+
+    def _is_stale(self, now: Floats) -> bool:
+        (waited,), moved, _ = np.split(now - self._last, [1, 1 + self._dims])
+        distances = [np.linalg.norm(moved)] * bool(self._dims)
+        if len(now) > 1 + self._dims:
+            distances.append(2 * np.arccos(min(abs(now[-4:] @ self._last[-4:]), 1)))
+        return waited > self._wait or bool(np.any(distances > SURPRISE * self._pace_and_sizes[1:] + ROUNDING))
+
+    def _read(self, latest: Floats, jitter: float, span: float) -> tuple[Pacing, Weights]:
+        kept = self._rows[np.arange(max(self._count - KEPT_SAMPLES, 0), self._count) % KEPT_SAMPLES]
+        time, position, rotation = np.split(np.concatenate([kept, latest]), [1, 1 + self._dims], axis=1)
+        self._origin, time = time[0, 0], time[:, 0] - time[0, 0]
+        samples = Samples(time, *(part if part.shape[1] else None for part in (position, rotation)))
+        problem = LongProblem.of(samples._replace(weight=np.ones(len(time))), self._options, jitter)
+
+        now = np.append(problem.clock.pace, problem.size)
+        settled = np.allclose(now, self._pace_and_sizes, rtol=CHANGE, atol=0)
+        self._wait = max(settled * min(2 * self._wait, STALE_SHARE * time[-1]), SOON * problem.clock.pace)
+        self._last, self._pace_and_sizes = latest[-1], now
+        return problem.pacing, windowed_human_weights(problem, span)
 
 
 def _as_rows(samples: Samples) -> Floats:

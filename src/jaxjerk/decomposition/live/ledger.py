@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from jaxjerk.decomposition.result import Segment
-from jaxjerk.decomposition.result.segment import Assessment, ErrorByCount, StandardErrors
+from jaxjerk.decomposition.result.segment import Assessment, ErrorByCount, StandardErrors, pacing_fields
 from jaxjerk.decomposition.vias import relinked, sliced
 from jaxjerk.geometry import host_quaternion
 from jaxjerk.model.objective import PLAIN, Samples
+from jaxjerk.model.pacing.reading import steady_pacing
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import Indices
 from jaxjerk.search.travel import vectors
@@ -24,6 +25,7 @@ class Ledger:
         self.recent = rest  # the submovements that may still be under way in a window, from the via before them
         self.last_onset, self.weights = -np.inf, PLAIN
         self.squares = np.zeros((rest.displacement is not None) + (rest.rotvec is not None))
+        self.pacing = steady_pacing(0.0, len(self.squares))
         self._origin, self._rows, self._runs = rest, array("d"), array("q")
 
     def move_start(self, rest: Submovements) -> None:
@@ -74,7 +76,8 @@ class Ledger:
         errors = StandardErrors(**{name: p if name in ("displacement", "rotvec") else p[:, 0] for name, p in parts})
         rows = np.concatenate([np.arange(*run) for run in np.reshape(self._runs, (-1, 2))])
         scores = ErrorByCount(np.array([self.count]), *self.by_channel(np.sqrt(self.squares / self.samples)[:, None]))
-        return Segment(self.start, self.end, rows, model, self.weights, scores, partial(Assessment, errors, {}))
+        assess, pacing = partial(Assessment, errors, {}), pacing_fields(self.pacing, model)
+        return Segment(self.start, self.end, rows, model, self.weights, scores, assess, **pacing)
 
     def by_channel(self, values: Any) -> tuple[Any, Any]:
         """Split values by channel into the position's and the rotation's, with None for a missing one."""

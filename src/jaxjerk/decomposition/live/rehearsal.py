@@ -12,13 +12,14 @@ from jaxjerk.decomposition.vias import at_rest, relinked
 from jaxjerk.model.objective import PLAIN, Samples
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.runtime.batching import run, together
+from jaxjerk.search.clock import host_clock
 from jaxjerk.search.human import as_human
 
 
 def rehearse(options: Options, dims: int, rotation: bool) -> Submovements:
     """Run the search, and tiles of each shape, on a body at rest. Return its model."""
     position, turns = np.zeros((TILE_SAMPLES, dims)), np.tile(np.eye(1, 4), (TILE_SAMPLES, 1))
-    time = np.linspace(0, options.duration[1], TILE_SAMPLES)
+    time = np.linspace(0, host_clock(options.duration).long, TILE_SAMPLES)
     samples = Samples(time, position if dims else None, turns if rotation else None, None, np.ones(TILE_SAMPLES))
     problem = LongProblem.of(samples, options, known=np.ones((2, 2)))
     rest, layout = at_rest(problem), one_window(problem, 0.0)

@@ -2,18 +2,20 @@
 
 import numpy as np
 
+from jaxjerk.decomposition.live.schedule import Schedule
 from jaxjerk.decomposition.options import Options
 from jaxjerk.model.objective import Samples
+from jaxjerk.model.pacing.reading import steady_pacing
 from jaxjerk.recording import FEWEST_SAMPLES, Floats
 from jaxjerk.search.problem import posed, request_of
 
-MEMORY = np.array([[60], [5]])  # in longest durations: size needs many movements, while noise may change quickly
-LOOK_EVERY = 0.25  # in longest durations: windows that are closer together hold nearly the same samples
+MEMORY = np.array([[60], [5]])  # in long durations: size needs many movements, while noise may change quickly
+LOOK_EVERY = 0.25  # in long durations: windows that are closer together hold nearly the same samples
 
 
 class Scales:
-    def __init__(self, options: Options, channels: int) -> None:
-        self._options, self._time = options, -np.inf
+    def __init__(self, options: Options, schedule: Schedule, channels: int) -> None:
+        self._options, self._schedule, self._time = options, schedule, -np.inf
         self._sums = np.zeros((2, 2, channels))  # weighted squares, then their weights; of size, then of noise
 
     @property
@@ -23,7 +25,7 @@ class Scales:
     def remember(self, settled: Samples) -> None:
         """Take in settled samples only, since an undetected jump would inflate the size for minutes."""
         if len(settled.time) >= FEWEST_SAMPLES:
-            passed = (settled.time[-1] - self._time) / self._options.duration[1]
+            passed = (settled.time[-1] - self._time) / self._schedule.clock.long
             if passed >= LOOK_EVERY:
                 self._sums = self._sums * np.exp(-min(passed, 1) / MEMORY) + self._share(settled)
                 self._time = settled.time[-1]
@@ -35,7 +37,8 @@ class Scales:
     def _share(self, samples: Samples) -> Floats:
         """Larger motion weighs more, as it does within a recording, and so does a longer window."""
         time = samples.time - samples.time[0]
-        problem = posed(samples._replace(time=time), request_of(self._options))
+        pacing = steady_pacing(self._schedule.clock.pace, self._sums.shape[-1])
+        problem = posed(samples._replace(time=time), request_of(self._options), pacing)
         size, noise = problem.size**2, problem.measured**2
         return time[-1] * np.array([[size**2, noise], [size, np.ones_like(noise)]])
 

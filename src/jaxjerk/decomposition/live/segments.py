@@ -15,11 +15,11 @@ Released = tuple[int, Submovements]  # with the number of their segment
 
 
 class Segments:
-    def __init__(self, feed: Feed, channels: int, delay: float, refresh: float) -> None:
+    def __init__(self, feed: Feed, channels: int) -> None:
         self.follower: Follower | None = None
         self.finished: list[Ledger] = []
-        self.scales = Scales(feed.options, channels)
-        self._feed, self._delay, self._refresh = feed, delay, refresh
+        self.scales = Scales(feed.options, feed.schedule, channels)
+        self._feed = feed
         self._belief = Belief(feed.options.motion)
         self._opened = self._scored = 0  # the indices of the follower's first sample, and of the first not scored
 
@@ -34,7 +34,7 @@ class Segments:
             if self.follower is None:
                 if not len(rows):
                     break
-                self.follower = Follower(feed.samples(rows[:1]), feed.options, self._belief)
+                self.follower = Follower(feed.samples(rows[:1]), feed.options, feed.schedule, self._belief)
                 self._opened = feed.index[rows[0]]
             later = rows[feed.opens[rows] & (feed.index[rows] > self._opened)]
             ends = last or bool(np.any(later < feed.settled))
@@ -49,15 +49,15 @@ class Segments:
         return [(len(self.finished), model) for model in self.follower.release(until)] if self.follower else []
 
     def _advance(self, follower: Follower, rows: Indices, ends: bool) -> list[Released]:
-        feed, now, options = self._feed, self._feed.time[-1], self._feed.options
-        start = follower.window_start(now - options.window * options.duration[1])
+        feed, now, schedule = self._feed, self._feed.time[-1], self._feed.schedule
+        start = follower.window_start(now - schedule.window_seconds)
         behind = min(np.searchsorted(feed.time[rows], start), np.searchsorted(rows, feed.settled))
         self._score(follower, rows[:behind])
-        due = np.inf if ends else now - self._delay
+        due = np.inf if ends else now - schedule.delay
         if len(rows := rows[behind:]) >= FEWEST_SAMPLES:
             self.scales.remember(feed.samples(rows[rows < feed.settled]))
             window, jitter = feed.samples(rows), stamp_jitter(feed.time, np.mean(feed.verdict == REPEATED))
-            follower.search(window, self.scales.around(window), jitter, due + self._refresh)
+            follower.search(window, self.scales.around(window), jitter, due + schedule.refresh)
         final = self.release(due)
         if ends:
             self._score(follower, rows)

@@ -12,9 +12,10 @@ from numpy.typing import ArrayLike
 
 from jaxjerk.decomposition import checks
 from jaxjerk.decomposition.calls import StreamCall
-from jaxjerk.decomposition.live.feed import SETTLE, Feed
+from jaxjerk.decomposition.live.feed import Feed
 from jaxjerk.decomposition.live.prediction.predictor import Prediction, Predictor
 from jaxjerk.decomposition.live.rehearsal import rehearse
+from jaxjerk.decomposition.live.schedule import Schedule
 from jaxjerk.decomposition.live.segments import Released, Segments
 from jaxjerk.decomposition.options import Options
 from jaxjerk.decomposition.result import Fit
@@ -26,7 +27,6 @@ from jaxjerk.recording import Floats, Recording
 from jaxjerk.runtime.threads import single_threaded_blas
 from jaxjerk.search.travel import vectors
 
-LONGEST_HOP = 0.2  # in longest durations: a larger push is followed in steps
 COVERAGES = (0.01, 0.999)  # a stream sees too few errors to know rarer ones
 STAMP_ROUNDING = 1e-6  # seconds: a time that is so little before the last sample is taken as that sample's
 NEED_THE_END = ("count", "tolerance", "rotation_tolerance", "endpoint_weight", "time_range_weight")
@@ -58,13 +58,13 @@ class Stream:
         name, unit, frame = call.name, call.unit, call.frame
         self._labels: dict[str, Any] = {"name": str(name), "unit": unit and str(unit), "frame": frame and str(frame)}
         _check_suited(chosen, dims, rotation)
-        longest = chosen.duration[1]
-        least = SETTLE * chosen.duration[0]
-        self._delay = max(0.75 * longest, least) if delay is None else within("delay", delay, least, 4 * longest)
-        self._refresh = within("refresh", refresh, 0, LONGEST_HOP * longest)
-        self._options = replace(chosen, window=max(chosen.window, self._delay / longest + 1 + LONGEST_HOP))
-        self._feed, self._rest = Feed(self._options, dims, rotation), rehearse(self._options, dims, rotation)
-        self._segments = Segments(self._feed, bool(dims) + rotation, self._delay, self._refresh)
+        self._schedule = Schedule(chosen, delay, refresh)
+        self._options = replace(chosen, window=self._schedule.window)
+        self._feed = Feed(self._options, self._schedule, dims, rotation)
+        self._rest, self._segments = (
+            rehearse(self._options, dims, rotation),
+            Segments(self._feed, bool(dims) + rotation),
+        )
         self._predictor = Predictor(self._feed, self._segments)
         self._now = self._followed = -np.inf
         self._fit: Fit | None = None
@@ -74,7 +74,7 @@ class Stream:
         samples = self._checked(time, position, rotation)
         with single_threaded_blas():
             final = [] if samples is None else self._taken(samples)
-            final += self._segments.release(self._now - self._delay)
+            final += self._segments.release(self._now - self._schedule.delay)
         follower, number = self._segments.follower, len(self._segments.finished)
         pending, end = follower.outlook() if follower else (self._rest, self._feed.latest())
         parts = {own: _joined([model for _, model in run]) for own, run in groupby(final, itemgetter(0))}
@@ -119,12 +119,14 @@ class Stream:
     def _taken(self, samples: Recording) -> list[Released]:
         feed, rows, final = self._feed, np.flatnonzero(samples.usable), list[Released]()
         values = np.hstack([part for part in (samples.position, samples.rotation) if part is not None])
-        hops = (samples.time[rows] - np.nanmin(samples.time)) // (LONGEST_HOP * self._options.duration[1])
-        for hop in np.split(rows, np.flatnonzero(np.diff(hops)) + 1):
-            feed.extend(samples.time[hop], values[hop], feed.total + hop)
-            if len(hop) and feed.time[-1] - self._followed >= 0.999 * self._refresh:  # stamps are rounded
+        time, done = samples.time[rows], 0
+        while done < len(rows):
+            hop = slice(done, int(np.searchsorted(time, time[done] + self._schedule.hop, "right")))
+            feed.extend(time[hop], values[rows[hop]], feed.total + rows[hop])
+            if feed.time[-1] - self._followed >= 0.999 * self._schedule.refresh:  # stamps are rounded
                 final, self._followed = final + self._segments.follow(), feed.time[-1]
                 self._predictor.observe()
+            done = hop.stop
         feed.total, self._now = feed.total + len(samples.time), float(np.nanmax(samples.time))
         return final
 
@@ -149,7 +151,7 @@ class Stream:
             raise RecordingError(f"time goes backwards, from {self._now} to {first}: start another stream there")
         checks.check_channels(samples, np.flatnonzero(samples.usable), self._options)
         if not self._begun:
-            checks.check_pace(np.append(self._feed.time, samples.time[samples.usable]), self._options)
+            checks.check_rate(np.append(self._feed.time, samples.time[samples.usable]), self._options)
         return samples
 
 

@@ -29,7 +29,7 @@ def by_arc_length(
     """Return a first pass on the angle travelled. Each turn then takes its direction from the path."""
     path, residuals = problem.paths[-1], rest.residuals.copy()
     residuals[:, -3:] = 0
-    residuals[:, -3] = -arc_length(path, 2 * int(problem.rate * problem.options.duration[0] / 4) + 1)
+    residuals[:, -3] = -arc_length(path, 2 * int(problem.rate * problem.clock.short / 4) + 1)
     found = yield from search_windows(problem, rest._replace(residuals=residuals), layout, level)
     model = spliced(rest.model, found)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jaxjerk.decomposition.long.layout import fits_one_window, window_length
+from jaxjerk.decomposition.long.layout import fits_one_window
 from jaxjerk.decomposition.long.problem import LongProblem
 from jaxjerk.decomposition.long.windows import Pass
 from jaxjerk.decomposition.tiling import bin_starts
@@ -22,10 +22,10 @@ def is_evidently_exact(
 
 def probes(problem: LongProblem) -> list[LongProblem]:
     """Return the windows of a long segment that move most. If none of them is exact, the whole need not be tried."""
-    if fits_one_window(problem.span, problem.options):
+    if fits_one_window(problem):
         return []
     starts, path = (
-        bin_starts(problem.time, window_length(problem.options)),
+        bin_starts(problem.time, problem.window),
         problem.path / problem.by_column(problem.noise),
     )
     ranges = np.maximum.reduceat(path, starts) - np.minimum.reduceat(path, starts)
@@ -34,5 +34,5 @@ def probes(problem: LongProblem) -> list[LongProblem]:
         span = slice(*np.append(starts, len(path))[index : index + 2])
         samples = Samples(*(None if part is None else part[span] for part in problem.samples))
         samples = samples._replace(time=samples.time - samples.time[0])
-        places.append(LongProblem.of(samples, problem.options, problem.request.jitter, known))
+        places.append(LongProblem.of(samples, problem.options, problem.request.jitter, known, problem.pacing))
     return places

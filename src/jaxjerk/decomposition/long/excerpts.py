@@ -33,7 +33,7 @@ class Excerpt(NamedTuple):
 
 def has_excerpts(problem: LongProblem) -> bool:
     """Return whether the segment is long enough for excerpts to save work."""
-    return SETTINGS.polish.excerpt_share * problem.span >= (FREE + HELD) * problem.options.duration[1]
+    return SETTINGS.polish.excerpt_share * problem.span >= (FREE + HELD) * problem.clock.long
 
 
 def excerpts(problem: LongProblem, known: Submovements, model: Submovements, places: Floats) -> list[Excerpt]:
@@ -41,18 +41,18 @@ def excerpts(problem: LongProblem, known: Submovements, model: Submovements, pla
 
     Each starts from a via pose of `known`, a model that fits the samples and differs from `model` only at those places.
     """
-    longest = problem.options.duration[1]
+    long, longest = problem.clock.long, problem.clock.longest
     if not len(places) or not has_excerpts(problem):
         return []
-    apart = np.flatnonzero(np.diff(places) > 2 * (FREE + HELD + 1) * longest)
-    starts, ends = places[np.append(0, apart + 1)] - FREE * longest, places[np.append(apart, -1)] + FREE * longest
-    first, last = np.searchsorted(problem.time, [starts - HELD * longest, ends + HELD * longest])
+    apart = np.flatnonzero(np.diff(places) > 2 * ((FREE + HELD) * long + longest))
+    starts, ends = places[np.append(0, apart + 1)] - FREE * long, places[np.append(apart, -1)] + FREE * long
+    first, last = np.searchsorted(problem.time, [starts - HELD * long, ends + HELD * long])
     if np.sum(last - first) > SETTINGS.polish.excerpt_share * len(problem.time):
         return []
     points, rows, parts = vias(known), _rows(model), []
     for start, end, span in zip(starts, ends, map(slice, first, last), strict=True):
-        earliest = start - (HELD + 1) * longest
-        own = rows[slice(*np.searchsorted(model.onset, [earliest, end + HELD * longest]))]
+        earliest = start - HELD * long - longest
+        own = rows[slice(*np.searchsorted(model.onset, [earliest, end + HELD * long]))]
         origin = through_vias(model, own[:0], points[np.searchsorted(known.onset, [earliest])])
         part = relinked(origin, own[:, 0], own[:, 1], own[:, 2:])
         parts.append(Excerpt(problem.excerpt(span), part, span, (start, end)))

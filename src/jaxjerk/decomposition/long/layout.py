@@ -12,11 +12,10 @@ import jax
 import numpy as np
 
 from jaxjerk.decomposition.long.problem import LongProblem
-from jaxjerk.decomposition.options import Options
 from jaxjerk.model.objective import Weights
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import FEWEST_SAMPLES, Floats
-from jaxjerk.search.human import human_weights
+from jaxjerk.search.human import EDGE_ROWS, human_weights
 from jaxjerk.search.settings import SETTINGS
 
 
@@ -50,39 +49,33 @@ class Layout(NamedTuple):
         return Layout(self.shape, *(part[kept] for part in self[1:]))
 
 
-def fits_one_window(span: float, options: Options) -> bool:
-    return options.count is not None or span <= SETTINGS.windows.lenience * window_length(options)
+def fits_one_window(problem: LongProblem) -> bool:
+    return problem.options.count is not None or problem.span <= SETTINGS.windows.lenience * problem.window
 
 
 def first_layout(problem: LongProblem) -> Layout:
     """Return the overlapping windows of the first pass."""
-    span, length = problem.span, window_length(problem.options)
+    span, length = problem.span, problem.window
     margin, borders = SETTINGS.windows.overlap * length, np.array([-np.inf, np.inf])
-    if not fits_one_window(problem.span, problem.options):
+    if not fits_one_window(problem):
         core, slack = length - 2 * margin, (SETTINGS.windows.lenience - 1) * length + margin
         inner = np.arange((problem.landmark + core / 2) % core, span - slack, core)
         borders = np.insert(borders, 1, inner[inner > slack] if np.any(inner > slack) else span / 2)
-    layout = Layout(
-        shape_for(problem.span, problem.options), borders[:-1] - margin, borders[1:] + margin, borders[:-1], borders[1:]
-    )
+    layout = Layout(shape_for(problem), borders[:-1] - margin, borders[1:] + margin, borders[:-1], borders[1:])
     return layout.holding(problem.time, FEWEST_SAMPLES)
 
 
 def one_window(problem: LongProblem, start: float) -> Layout:
     """Return a window from that time on, before which no submovement may begin."""
-    return Layout(shape_for(problem.span, problem.options), *np.array([[start], [np.inf]] * 2))
+    return Layout(shape_for(problem), *np.array([[start], [np.inf]] * 2))
 
 
 def later_layout(problem: LongProblem, model: Submovements, number: int) -> Layout:
     """Return adjacent windows, each with slots to spare. The number of the pass decides where the borders fall."""
-    shortest, shape, span = problem.options.duration[0], shape_for(problem.span, problem.options), problem.span
+    short, shape, span = problem.clock.short, shape_for(problem), problem.span
     room, ends, borders = shape.slots - SETTINGS.windows.spare_slots, model.onset + model.duration, [-np.inf]
-    finished = problem.options.count is not None or (
-        fits_one_window(problem.span, problem.options) and len(ends) <= room
-    )
-    length = (
-        SETTINGS.windows.lenience * window_length(problem.options) if problem.misfit else window_length(problem.options)
-    )
+    finished = problem.options.count is not None or (fits_one_window(problem) and len(ends) <= room)
+    length = SETTINGS.windows.lenience * problem.window if problem.misfit else problem.window
     share = (0.5, 1.0, 0.25, 0.75)[number % 4]
     crowded = len(ends) * length > room * span  # if so, stagger the passes by submovements and not by time
     origin, fill = problem.landmark + share * length, int(room * share) if crowded else room
@@ -91,7 +84,7 @@ def later_layout(problem: LongProblem, model: Submovements, number: int) -> Layo
         next_ends = np.sort(ends[first : first + 4 * shape.slots])
         full = next_ends[fill] - 1e-9 if len(next_ends) > fill else np.inf
         regular = origin + length * (np.floor((last - origin) / length + 1e-9) + 1)
-        border = min(regular, max(full, borders[-1] + shortest))
+        border = min(regular, max(full, borders[-1] + short))
         origin = border if crowded and border < regular else origin
         finished, fill = border >= span, room
         borders += [] if finished else [border]
@@ -99,19 +92,14 @@ def later_layout(problem: LongProblem, model: Submovements, number: int) -> Layo
     return Layout(shape, edges[:-1], edges[1:], edges[:-1], edges[1:]).holding(problem.time, FEWEST_SAMPLES)
 
 
-def windowed_human_weights(problem: LongProblem) -> Weights:
-    """Return `human_weights`, with rows long enough that no window has more of them than the search can take."""
-    options = problem.options
-    span = SETTINGS.windows.lenience * window_length(options) if options.count is None else problem.span
-    return jax.tree.map(float, human_weights(problem, span, shape_for(problem.span, options).rows))
+def windowed_human_weights(problem: LongProblem, span: float = 0.0) -> Weights:
+    """Return `human_weights`, with rows long enough that the search can take those of any window, or of that span."""
+    span = max(span, SETTINGS.windows.lenience * problem.window if problem.options.count is None else problem.span)
+    return jax.tree.map(float, human_weights(problem, span / (shape_for(problem).rows - EDGE_ROWS)))
 
 
-def window_length(options: Options) -> float:
-    return options.window * options.duration[1]
-
-
-def shape_for(span: float, options: Options) -> Shape:
-    """Return the smaller shape if it holds the count, and gives the shortest submovement at least three rows."""
-    shortest, count = options.duration[0], options.count
-    span = window_length(options) if count is None else span
-    return SMALL if span <= SMALL.rows / 3 * shortest and (count or 0) <= SMALL.slots - 2 else LARGE
+def shape_for(problem: LongProblem) -> Shape:
+    """Return the smaller shape if it holds the count, and gives a short submovement at least three rows."""
+    count = problem.options.count
+    span = problem.window if count is None else problem.span
+    return SMALL if span <= SMALL.rows / 3 * problem.clock.short and (count or 0) <= SMALL.slots - 2 else LARGE

@@ -127,7 +127,7 @@ def _is_tangled(problem: LongProblem, estimate: Estimate, level: Floats) -> bool
 
 def _is_one_linear_window(problem: LongProblem) -> bool:
     """Return whether one search can be exact, because the segment has no seam and no rotation."""
-    return problem.samples.rotation is None and fits_one_window(problem.span, problem.options)
+    return problem.samples.rotation is None and fits_one_window(problem)
 
 
 def _passed_over(model: Submovements, found: Pass, places: Floats) -> Floats:

@@ -105,12 +105,15 @@ def _unsettled(model: Submovements, gains: Floats, negligible: float) -> Floats:
 
 
 def _spacing(problem: LongProblem) -> float:
-    return max(problem.options.spacing, SETTINGS.turns.order_spacing * (problem.samples.rotation is not None))
+    return max(
+        problem.options.spacing,
+        SETTINGS.turns.order_spacing * problem.clock.pace * (problem.samples.rotation is not None),
+    )
 
 
 def _moved(problem: LongProblem, model: Submovements, step: Floats) -> Submovements:
     moved, onset, spacing = shifted(model, step[:, 2:]), model.onset + step[1:, 0], _spacing(problem)
-    duration = np.clip(model.duration + step[1:, 1], *problem.options.duration)
+    duration = np.clip(model.duration + step[1:, 1], problem.clock.shortest, problem.clock.longest)
     return relinked(moved, spaced(onset, spacing) if spacing > 0 else onset, duration, vectors(moved))
 
 
@@ -119,7 +122,7 @@ def _worsened(problem: LongProblem, system: System, change: Floats) -> NDArray[n
     model, starts, reach = (
         system.estimate.model,
         system.starts,
-        SETTINGS.polish.blame_reach * problem.options.duration[1],
+        SETTINGS.polish.blame_reach * problem.clock.long,
     )
     total = np.concatenate([[0], np.cumsum(change)])
     low, high = (np.searchsorted(starts, model.onset + model.duration / 2 + side) for side in (-reach, reach))

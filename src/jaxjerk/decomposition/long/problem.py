@@ -8,7 +8,9 @@ import numpy as np
 
 from jaxjerk.decomposition.options import Options
 from jaxjerk.model.objective import Samples, Weights
+from jaxjerk.model.pacing.reading import Pacing, pacing_of
 from jaxjerk.recording import Floats
+from jaxjerk.search.clock import Clock
 from jaxjerk.search.problem import Problem, posed, request_of
 
 
@@ -20,10 +22,26 @@ class LongProblem(Problem):
     landmark: float  # the time from which the borders of windows and rows are counted
 
     @classmethod
-    def of(cls, samples: Samples, options: Options, jitter: float = 0.0, known: Floats | None = None) -> Self:
-        """Return the problem of samples that are all usable. See `Request` for `jitter`, and `posed` for `known`."""
-        problem = posed(samples, request_of(options, jitter), known)
+    def of(
+        cls,
+        samples: Samples,
+        options: Options,
+        jitter: float = 0.0,
+        known: Floats | None = None,
+        pacing: Pacing | None = None,
+    ) -> Self:
+        """Return the problem of samples that are all usable. See `Request` for `jitter`, and `posed` for `known`.
+
+        The pacing is read from the samples unless it is given.
+        """
+        problem = posed(samples, request_of(options, jitter), pacing or pacing_of(samples), known)
+        problem = replace(problem, clock=Clock(*map(float, problem.clock)))
         return cls(**vars(problem), options=options, landmark=float(problem.find_landmark()))
+
+    @property
+    def window(self) -> float:
+        """The length of a window, in seconds."""
+        return self.options.window * self.clock.long
 
     @property
     def tolerance(self) -> Floats:

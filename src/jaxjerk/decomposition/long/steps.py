@@ -49,7 +49,7 @@ def damped_step(
 
     # An unknown that pushes against a bound, or would cross one, is tied to it by a stiff spring. A submovement that
     # would move too far gets more damping. The equations are then solved again.
-    (shortest, longest), tied = problem.options.duration, np.zeros(len(damping[1:]), bool)
+    (*_, shortest, longest), tied = problem.clock, np.zeros(len(damping[1:]), bool)
     held = np.where(
         downhill[1:, 1] > 0, model.duration >= (1 - 1e-6) * longest, model.duration <= (1 + 1e-6) * shortest
     )
@@ -59,7 +59,7 @@ def damped_step(
         _, step, failed = dpbsv(band.reshape(-1, band.shape[2]).T, downhill.ravel(), lower=True)
         step = np.zeros_like(downhill) if failed else step.reshape(downhill.shape)
         onset, wanted = model.onset + step[1:, 0], model.duration + step[1:, 1]
-        duration = np.clip(wanted, *problem.options.duration)
+        duration = np.clip(wanted, shortest, longest)
         outside, crowded = (duration != wanted) & ~held, (np.diff(onset) < spacing) & ~tied & (spacing > 0)
         stride_taken = np.maximum(abs(step[1:, 0]), abs(step[1:, 0] + duration - model.duration)) / model.duration
         hasty = stride_taken > SETTINGS.polish.longest_step

@@ -39,7 +39,12 @@ def _result(problem: LongProblem, solution: Solution) -> SegmentResult:
         found and (found.tables.cost, problem.by_channel(found.tables.error), found.counts),
     )
     return SegmentResult(
-        model, solution.weights, rms, error_by_count(problem.samples, rms, len(model.onset), windows), converged
+        model,
+        solution.weights,
+        problem.reported_pacing,
+        rms,
+        error_by_count(problem.samples, rms, len(model.onset), windows),
+        converged,
     )
 
 

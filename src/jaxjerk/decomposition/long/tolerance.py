@@ -24,7 +24,7 @@ def fit_to_tolerance(problem: LongProblem, tolerance: Floats) -> Task[Solution]:
     """
     rank = partial(_rank, problem, tolerance)
     least, surprise = SETTINGS.tolerance.least_level * problem.noise, np.ones_like(tolerance)
-    level = np.maximum(tolerance * np.sqrt(problem.rate * problem.options.duration[1] / problem.penalty), least)
+    level = np.maximum(tolerance * np.sqrt(problem.rate * problem.clock.long / problem.penalty), least)
     found, model = yield from first_pass(problem, level)
     estimate = yield from polish(problem, model, level, ROUGH)
     best = latest = Solution((yield from untangled(problem, estimate, level)), problem.weights(level), found)
@@ -62,9 +62,7 @@ def fit_to_tolerance(problem: LongProblem, tolerance: Floats) -> Task[Solution]:
 
     # The last descent has lowered the error, which may leave room to remove more submovements.
     for number in range(
-        SETTINGS.tolerance.spending_passes
-        if rank(best)[0] == 1 and not fits_one_window(problem.span, problem.options)
-        else 0
+        SETTINGS.tolerance.spending_passes if rank(best)[0] == 1 and not fits_one_window(problem) else 0
     ):
         level = problem.level_of(best.weights)
         found = yield from search_windows(

@@ -84,7 +84,7 @@ def search_windows(
     tables, counts = yield from call(SEARCHES[order], size, jobs)
     tables = tables._replace(
         onset=tables.onset + origin[..., None],
-        duration=np.clip(tables.duration.astype(float), *problem.options.duration),
+        duration=np.clip(tables.duration.astype(float), problem.clock.shortest, problem.clock.longest),
         coefficients=tables.coefficients[..., : len(scale)] * scale,
         error=tables.error[..., : len(scale)] * scale**2,
     )
@@ -115,12 +115,20 @@ def _limits(problem: LongProblem, layout: Layout, origin: Floats) -> Limits:
 
     They may also reach a little past the ends of the segment.
     """
-    options, span = problem.options, problem.span
-    overhang = SETTINGS.moves.overhang * options.duration[1]
+    clock, span = problem.clock, problem.span
+    overhang = SETTINGS.moves.overhang * clock.long
     earliest = np.maximum(layout.start - overhang * (layout.start < layout.core_start), -overhang)
     latest = np.minimum(layout.end + overhang * (layout.end > layout.core_end), span + overhang)
     return Limits._make(
-        [*options.duration, options.spacing, earliest - origin, latest - origin, -origin, span - origin]
+        [
+            clock.shortest,
+            clock.longest,
+            problem.options.spacing,
+            earliest - origin,
+            latest - origin,
+            -origin,
+            span - origin,
+        ]
     )
 
 

@@ -5,6 +5,7 @@ import json
 import numpy as np
 
 from jaxjerk.decomposition.result.contents import FitContents
+from jaxjerk.decomposition.result.segment import PACING_FIELDS
 from jaxjerk.recording import Indices
 
 # Adding a key does not raise the version, because the C# player refuses any other number.
@@ -22,7 +23,7 @@ def as_json(fit: FitContents) -> str:
             "rows": _runs(segment.rows),
             "model": {name: part for name, part in segment.model._asdict().items() if name in _MODEL_FIELDS},
             "weights": segment.weights._asdict() | {"misfit": (misfit := segment.weights.misfit) and misfit._asdict()},
-            "converged": segment.converged,
+            **{name: getattr(segment, name) for name in ("converged", *PACING_FIELDS)},
             "error_by_count": segment.error_by_count._asdict(),
             "standard_errors": segment.assessment.standard_errors._asdict(),
             "squares": segment.assessment.squares,

@@ -1,6 +1,7 @@
 """The measures that papers report, of each submovement and of a whole recording."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,6 +35,10 @@ class Measures(NamedTuple):
     velocity_variance_explained: float  # the same for velocities, as recorded or as differences of positions
     rotation_variance_explained: float  # the same for rotations
     angular_velocity_variance_explained: float  # the same for angular velocities
+    pace: float  # how long a submovement typically lasts, in seconds; over segments, a geometric mean by submovements
+    tremor_hz: float  # the frequency of the tremor, in the segments that have one
+    tremor_size: float  # its RMS amplitude over the segments, as a distance, or as an angle for a rotation alone
+    rotation_tremor_size: float  # its amplitude in radians
 
 
 def axis_names(fit: FitContents) -> Sequence[str]:
@@ -49,7 +54,7 @@ def submovement_columns(fit: FitContents) -> Columns:
 
 
 def measures(fit: FitContents) -> Measures:
-    columns, seconds = submovement_columns(fit), sum(segment.end - segment.start for segment in fit.segments)
+    columns, seconds = submovement_columns(fit), sum(map(_seconds, fit.segments))
 
     def usual(name: str, average: Any = np.median) -> float:
         values = columns.get(name, np.zeros(0))
@@ -59,7 +64,14 @@ def measures(fit: FitContents) -> Measures:
         missed, spread = np.sum([part.assessment.squares.get(quantity, np.zeros(2)) for part in fit.segments], axis=0)
         return float(1 - missed / spread) if spread else np.nan
 
-    return Measures(
+    def mean(
+        name: str, scale: Callable[[float], float] = float, weight: Callable[[Segment], float] = _seconds
+    ) -> float:
+        pairs = [(scale(value), weight(part)) for part in fit.segments if (value := getattr(part, name)) is not None]
+        total = sum(share for _, share in pairs)
+        return sum(value * share for value, share in pairs) / total if total else math.nan
+
+    return Measures(  # type: ignore[call-arg]
         len(fit.onset),
         int(columns["ambiguous"].sum()),
         seconds,
@@ -71,7 +83,14 @@ def measures(fit: FitContents) -> Measures:
         usual("angle"),
         *(np.nan if rms is None else rms for rms in (fit.rms, fit.rotation_rms)),
         *map(explained, ("position", "velocity", "rotation", "angular_velocity")),
+        math.exp(mean("pace", math.log, lambda part: len(part.model.onset))),
+        mean("tremor_hz"),
+        *(math.sqrt(mean(name, lambda size: size**2)) for name in ("tremor_size", "rotation_tremor_size")),
     )
+
+
+def _seconds(segment: Segment) -> float:
+    return segment.end - segment.start
 
 
 def _columns(number: int, segment: Segment, axes: Sequence[str]) -> Columns:

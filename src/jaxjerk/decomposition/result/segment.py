@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from jaxjerk.errors import JaxJerkError
 from jaxjerk.model.objective import Samples, Weights
+from jaxjerk.model.pacing.reading import Pacing
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import Floats, Indices, Recording
 from jaxjerk.tracking.cleaning import samples_at
@@ -43,9 +44,20 @@ class SegmentResult(NamedTuple):
 
     model: Submovements
     weights: Weights  # under which the model minimises the objective
+    pacing: Pacing
     rms: Floats  # of each channel
     error_by_count: ErrorByCount
     converged: bool
+
+
+PACING_FIELDS = ("pace", "tremor_hz", "tremor_size", "rotation_tremor_size")
+
+
+def pacing_fields(pacing: Pacing, model: Submovements) -> dict[str, Any]:
+    """Return the `PACING_FIELDS` of a segment."""
+    sizes, turns = pacing.tremor_size.tolist(), model.rotvec is not None
+    values = float(pacing.pace) if len(model.onset) else None, float(pacing.tremor_hz) or None
+    return dict(zip(PACING_FIELDS, (*values, sizes[0], sizes[-1] if turns else None), strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +72,11 @@ class Segment:
     error_by_count: ErrorByCount  # the errors that other counts would leave
     assess: Callable[[], Assessment] = field(repr=False)  # works out `assessment`, which takes about as long as a fit
     converged: bool | None = None  # whether the descent came to rest; None if that is not known
+    # The rest are None in a result from before jaxjerk 0.3.
+    pace: float | None = None  # how long a submovement typically lasts, in seconds; None if there is no submovement
+    tremor_hz: float | None = None  # the frequency of the tremor; None if there is none
+    tremor_size: float | None = None  # its amplitude as a distance, or as an angle for a rotation alone; 0 if none
+    rotation_tremor_size: float | None = None  # its amplitude in radians, if there is a rotation
 
     @cached_property
     def assessment(self) -> Assessment:

@@ -15,14 +15,16 @@ def headline(fit: FitContents) -> str:
     errors = [] if fit.rms is None else [f"{fit.rms:.3g}{unit}"]
     errors += [] if fit.rotation_rms is None else [f"{np.degrees(fit.rotation_rms):.3g}°"]
     verdict = {None: "", True: ", within the tolerance", False: ", NOT within the tolerance"}[fit.met_tolerance]
-    return f"{counted(count, 'submovement')} in {seconds:.4g} s; RMS error {' and '.join(errors)}{verdict}"
+    shaking = [segment.tremor_hz for segment in fit.segments if segment.tremor_hz]
+    tremor = f"; tremor at {np.median(shaking):.1f} Hz" if shaking else ""
+    return f"{counted(count, 'submovement')} in {seconds:.4g} s; RMS error {' and '.join(errors)}{verdict}{tremor}"
 
 
 def advice(fit: FitContents) -> str:
     """Return one line on what is doubtful in the fit and what to try, or an empty string."""
-    (shortest, longest), remarks = fit.options.duration, []
-    if count := np.count_nonzero(at_the_shortest(fit.duration, shortest, longest)):
-        remarks.append(f"{count} at the shortest duration of {shortest:g} s: lower `duration` if they are quicker")
+    remarks, bounds = [], fit.options.duration
+    if bounds and (count := np.count_nonzero(at_the_shortest(fit.duration, *bounds))):
+        remarks.append(f"{count} at the shortest duration of {bounds[0]:g} s: lower `duration` if they are quicker")
     if fit.converged is False:
         remarks.append("not converged: `refine` can take it further")
     return "; ".join(remarks)

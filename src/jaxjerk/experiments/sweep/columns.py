@@ -18,6 +18,9 @@ MEASURES = {
     "velocity_variance_explained": "variance of velocity explained",
     "rotation_variance_explained": "variance of rotation explained",
     "angular_velocity_variance_explained": "variance of angular velocity explained",
+    "pace": "median pace (s)",
+    "tremor_hz": "median frequency of the tremor (Hz)",
+    "tremor_size": "median size of the tremor (data's unit)",
 }
 SCORES = {
     "f1": "F1",

@@ -18,6 +18,7 @@ from jaxjerk.experiments.scenario import Scenario, whole
 from jaxjerk.io.jobs import Channels
 from jaxjerk.io.options import ReadOptions
 from jaxjerk.recording import Recording
+from jaxjerk.search.clock import host_clock
 
 MOST_POINTS, MOST_RECORDINGS, MOST_SAMPLES = 1000, 500_000, 100_000_000  # of a run, whose tables are held in memory
 
@@ -162,7 +163,7 @@ def _mismatches(point: Point) -> Iterator[str]:
     for check in (
         lambda: check_clock(time, 0, options),
         lambda: check_channels(glimpse, np.arange(1), options),
-        lambda: check_segments([time], options),
+        lambda: check_segments([time], options, lambda: host_clock(options.duration, data.pace * data.duration[1])),
     ):
         try:
             check()

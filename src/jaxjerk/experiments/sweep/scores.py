@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from jaxjerk.decomposition.result import Fit
-from jaxjerk.experiments.simulate import Trial, partners, partners_by_peak, peaks, spans, true_position
+from jaxjerk.experiments.simulate import WITHIN, Trial, partners, partners_by_peak, peaks, spans, true_position
 from jaxjerk.experiments.sweep.columns import MEASURES
 from jaxjerk.experiments.sweep.results import Results, recording_row
 from jaxjerk.io.export import Row, submovement_rows
@@ -16,13 +16,13 @@ SUMMED = ("submovements", "ambiguous")
 SHARES = ("met_tolerance", "converged", "exact")
 
 
-def compared(fit: Fit, trial: Trial, lifelike: bool = False) -> Results:
+def compared(fit: Fit, trial: Trial, lifelike: bool = False, pace: float = 1.0) -> Results:
     """Return the fit's rows, with the true values of each hit. Times are clipped to the recording for pairing."""
     truth, ends, found = trial.truth, trial.recording.time[[0, -1]], spans(fit.onset, fit.duration)
     if lifelike:
-        pairing = partners_by_peak(peaks(fit), peaks(truth))
+        pairing = partners_by_peak(peaks(fit), peaks(truth), pace * WITHIN)
     else:
-        pairing = partners(np.clip(found, *ends), np.clip(spans(truth.onset, truth.duration), *ends))
+        pairing = partners(np.clip(found, *ends), np.clip(spans(truth.onset, truth.duration), *ends), pace * WITHIN)
     rows = list(submovement_rows(fit))
     vectors = {"amplitude": ("displacement", fit.displacement), "angle": ("rotvec", fit.rotvec)}
     for hit in np.flatnonzero(pairing >= 0):

@@ -30,12 +30,12 @@ def fit_simulation(simulation: Simulation, options: Options, seed: int, store: S
         if first:
             log.info("  %d of %d recordings", first, simulation.recordings)
         trials = [simulate(simulation, rng) for _ in range(min(at_once, simulation.recordings - first))]
-        results.add(_scored(trials, options, first, simulation.lifelike), {})
+        results.add(_scored(trials, options, first, simulation), {})
     store.save(inputs, results)
     return results, False
 
 
-def _scored(trials: list[Trial], options: Options, first: int, lifelike: bool) -> Results:
+def _scored(trials: list[Trial], options: Options, first: int, simulation: Simulation) -> Results:
     outcomes, seconds = _timed(lambda: list(as_finished([trial.recording for trial in trials], options)))
     results = Results(seconds=seconds)
     for index, outcome in outcomes:
@@ -43,7 +43,7 @@ def _scored(trials: list[Trial], options: Options, first: int, lifelike: bool) -
         if isinstance(outcome, JaxJerkError):
             results.errors.append(label | {"true_submovements": len(trials[index].truth.onset), "error": str(outcome)})
         else:
-            results.add(compared(outcome, trials[index], lifelike), label)
+            results.add(compared(outcome, trials[index], simulation.lifelike, simulation.pace), label)
     return results
 
 

@@ -51,11 +51,11 @@ def exact_descent(problem: Problem, weights: Weights) -> Method:
 
 def _step(problem: Problem, point: Point, damping: Scalar) -> tuple[Submovements, Scalar]:
     """Return the model after Newton's step, or after Gauss–Newton's where Newton's matrix is not positive definite."""
-    model, request = point.model, problem.request
+    model, clock = point.model, problem.clock
     diagonal, downhill = (
         part.reshape(len(model.onset) + 1, -1) for part in (point.curvature.diagonal(), point.downhill)
     )
-    held = jnp.where(downhill[1:, 1] > 0, model.duration >= request.longest, model.duration <= request.shortest)
+    held = jnp.where(downhill[1:, 1] > 0, model.duration >= clock.longest, model.duration <= clock.shortest)
     free = (diagonal > 0).at[1:, 1].min(~held).at[0, 2:].min(problem.samples.velocity is None).ravel()
 
     # Only timings are damped: the rest of the objective is close to quadratic.
@@ -70,9 +70,7 @@ def _step(problem: Problem, point: Point, damping: Scalar) -> tuple[Submovements
     step = jax.lax.cond(jnp.isfinite(step).all(), lambda: step, lambda: solved(point.curvature)).reshape(downhill.shape)
     stride = jnp.maximum(abs(step[1:, 0]), abs(step[1:, 0] + step[1:, 1])) / model.duration
     moved = _moved(model, step / jnp.maximum(stride.max() / SETTINGS.trial.longest_step, 1))
-    return moved._replace(duration=jnp.clip(moved.duration, request.shortest, request.longest)), jnp.sum(
-        step * downhill
-    )
+    return moved._replace(duration=jnp.clip(moved.duration, clock.shortest, clock.longest)), jnp.sum(step * downhill)
 
 
 def _spread_out(terms: Float[Array, "k 2 stride"]) -> Float[Array, "unknowns unknowns"]:

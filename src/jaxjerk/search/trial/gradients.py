@@ -21,6 +21,8 @@ from jaxjerk.search.trial.stages import Fitted, Form, where, with_misfit
 from jaxjerk.search.trial.status import Status
 from jaxjerk.solvers.implicit import ImplicitLoss
 
+ON_A_BOUND = 1e-5  # the bounds follow the pace, which is worked out again here, with other rounding errors
+
 
 @partial(jax.jit, static_argnames="form")
 def tangent_of(fitted: Fitted, inputs: tuple[Samples, Request], tangents: tuple[Samples, Request], form: Form) -> Any:
@@ -37,8 +39,10 @@ def tangent_of(fitted: Fitted, inputs: tuple[Samples, Request], tangents: tuple[
 def _refitted(fitted: Fitted, samples: Samples, request: Request, human: bool) -> Fitted:
     """Return the same fit, rebuilt as a differentiable function of the samples and the request."""
     wanted = (fitted.human == human) & (fitted.status < Status.TOO_FEW_SAMPLES)
-    posed = posing.pose(samples, request, human, len(fitted.model.onset), wanted)
-    problem, origin = posed.recorded, jax.lax.stop_gradient(posed.origin)
+    posed = posing.pose(
+        samples, request, posing.pacing(samples, request, wanted), human, len(fitted.model.onset), wanted
+    )
+    problem, clock, origin = posed.recorded, posed.recorded.clock, jax.lax.stop_gradient(posed.origin)
     weights = posed.problem.weights(posed.problem.noise)._replace(bounds=None)
 
     blank = posing.at_rest(problem, len(fitted.model.onset), fitted.model.profile)
@@ -46,10 +50,11 @@ def _refitted(fitted: Fitted, samples: Samples, request: Request, human: bool) -
     if origin.position is not None:
         found = found._replace(start_position=found.start_position - origin.position)
     found = jax.tree.map(partial(jnp.where, wanted), found, jax.lax.stop_gradient(blank))
-    short, long = found.duration <= request.shortest, found.duration >= request.longest
-    found = found._replace(
-        duration=jnp.where(short, request.shortest, jnp.where(long, request.longest, found.duration))
+    short, long = (
+        found.duration <= (1 + ON_A_BOUND) * clock.shortest,
+        found.duration >= (1 - ON_A_BOUND) * clock.longest,
     )
+    found = found._replace(duration=jnp.where(short, clock.shortest, jnp.where(long, clock.longest, found.duration)))
     free = freedom(found, {"duration": short | long})
 
     def loss(step: Any) -> Array:
@@ -59,5 +64,11 @@ def _refitted(fitted: Fitted, samples: Samples, request: Request, human: bool) -
     model = moved(found, free, step)
     rms = problem.rms(residuals(model, problem.samples, Weights()))
     model, weights = posing.on_the_callers_clock(posed, model)
-    refitted = fitted._replace(model=model, weights=with_misfit(weights, rms.dtype), rms=rms, noise=problem.measured)
+    refitted = fitted._replace(
+        model=model,
+        weights=with_misfit(weights, rms.dtype),
+        pacing=problem.reported_pacing,
+        rms=rms,
+        noise=problem.measured,
+    )
     return jax.tree.map(partial(jnp.where, wanted), refitted, fitted)

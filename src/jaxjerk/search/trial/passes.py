@@ -21,7 +21,7 @@ from jaxjerk.search.problem import Problem, for_kernels
 from jaxjerk.search.settings import SETTINGS
 from jaxjerk.search.travel import vectors
 from jaxjerk.search.trial.descent import exact_descent
-from jaxjerk.search.trial.posing import Trial, at_rest, rows_for
+from jaxjerk.search.trial.posing import Trial, at_rest, rows_for, rows_of
 from jaxjerk.search.window.counts import Found, Job, in_single_precision
 from jaxjerk.search.window.goal import Goal, noise_cost
 from jaxjerk.search.window.projection import inner
@@ -110,15 +110,17 @@ def descend(aim: Aim, trial: Trial, progress: Progress, found: Found) -> Loop:
 def _job(problem: Problem, progress: Progress, path: Array, aim: Aim) -> Job:
     """Return the search of a path, from the timing of the model so far."""
     (model, level, *_), request, order = progress, problem.request, int(problem.samples.velocity is not None)
-    slots, columns = len(model.onset), path.shape[1]
+    slots, columns, clock = len(model.onset), path.shape[1], problem.clock
     time, weight, whitening = problem.time, problem.samples.weight, problem.whitening
     if problem.misfit is None:
-        time, path, weight = binned(time, path, whitening[0] ** 2, rows_for(slots))
+        time, path, weight = binned(time, path, whitening[0] ** 2, rows_for(slots), rows_of(problem, slots)[1])
         whitening = jnp.pad(jnp.sqrt(weight)[None], ((0, LAGS), (0, 0)))
     value = (path - (order == 0) * path[:1]) / problem.by_column(level)[None]
     value = jnp.pad(value, ((0, 0), (0, -columns % 3)))  # so that one compiled search serves 1, 2 and 3 dimensions
-    overhang, start = SETTINGS.moves.overhang * request.longest, 0 * problem.span
-    limits = Limits._make([*request[:3], -overhang, problem.span + overhang, start, problem.span])
+    overhang, start = SETTINGS.moves.overhang * clock.long, 0 * problem.span
+    limits = Limits._make(
+        [clock.shortest, clock.longest, request.spacing, -overhang, problem.span + overhang, start, problem.span]
+    )
     window = Window(time, value, weight, whitening, for_kernels(problem.weights(level)), limits, model.profile)
 
     variance = jnp.sum(problem.axes * (problem.noise / level) ** 2) / columns
@@ -136,7 +138,7 @@ def _spliced(problem: Problem, progress: Progress, found: Found) -> Submovements
     model, count = progress.model, found.best_count
     onset, duration, coefficients, *_ = (part[count] for part in in_data_units(problem, progress, found).table)
     onset, duration = onset.astype(model.onset.dtype), duration.astype(model.onset.dtype)
-    duration = jnp.clip(duration, problem.request.shortest, problem.request.longest)
+    duration = jnp.clip(duration, problem.clock.shortest, problem.clock.longest)
     model = model._replace(onset=onset, duration=duration, active=jnp.arange(len(onset)) < count)
     if model.displacement is not None:
         own = coefficients[:, : problem.dims[0]]

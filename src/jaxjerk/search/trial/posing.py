@@ -7,11 +7,12 @@ import jax.numpy as jnp
 from jaxtyping import Array, Int
 
 from jaxjerk.model.objective import Weights
+from jaxjerk.model.pacing.reading import Pacing, pacing_of
 from jaxjerk.model.profile import Profile
-from jaxjerk.model.samples import Samples, kept_first
+from jaxjerk.model.samples import Rests, Samples, kept_first
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import FEWEST_SAMPLES
-from jaxjerk.search.human import as_human, human_weights
+from jaxjerk.search.human import as_human, human_weights, rows_within
 from jaxjerk.search.problem import Problem, Request, posed
 from jaxjerk.search.settings import SETTINGS
 from jaxjerk.search.trial.status import Status
@@ -34,18 +35,41 @@ def rows_for(slots: int) -> int:
     return max(SETTINGS.trial.fewest_rows, SETTINGS.trial.rows_a_slot * slots)
 
 
-def pose(samples: Samples, request: Request, human: bool, slots: int, wanted: Any = True) -> Trial:
-    """Return the trial's problem. A trial that is bad or not `wanted` is replaced by a body at rest, to avoid NaN."""
-    rows, samples = rows_for(slots), kept_first(_with_unit_rotations(samples))
-    status = _status_of(samples, request, rows)
-    samples = choose(wanted & (status < Status.TOO_FEW_SAMPLES), samples, _resting(samples))
+def rows_of(problem: Problem, slots: int) -> tuple[Any, Rests]:
+    """Return the row length and the rests of a trial."""
+    samples = jnp.sum(problem.samples.weight > 0)
+    return rows_within(problem.pacing, problem.clock.pace, problem.span, samples, rows_for(slots))
+
+
+def pacing(samples: Samples, request: Request, wanted: Any = True) -> Pacing:
+    """Return the pacing of a trial's usable samples."""
+    return pacing_of(_prepared(samples, request, wanted)[0])
+
+
+def pose(samples: Samples, request: Request, own_pacing: Pacing, human: bool, slots: int, wanted: Any = True) -> Trial:
+    """Return the trial's problem."""
+    rows, (samples, origin, status) = rows_for(slots), _prepared(samples, request, wanted)
+    problem = posed(samples, request, own_pacing)
+    row, rests = rows_of(problem, slots)
+    too_long = row * SETTINGS.trial.rows_a_pace > problem.clock.pace
+    too_long |= (request.longest == 0) & (problem.rate * SETTINGS.clock.coarsest_step < 1)
+    averaged = as_human(problem, human_weights(problem, row, rests), rows=rows) if human else None
+    return Trial(problem, averaged, origin, jnp.maximum(status, too_long * int(Status.TOO_LONG)))
+
+
+def _prepared(samples: Samples, request: Request, wanted: Any) -> tuple[Samples, Samples, Array]:
+    """Return the usable samples counted from the first, that first sample, and the status.
+
+    A trial that is bad or not `wanted` is replaced by a body at rest, to avoid NaN.
+    """
+    samples = kept_first(_with_unit_rotations(samples))
+    status = _status_of(samples, request)
+    samples = choose(wanted & (status == Status.OK), samples, _resting(samples))
     origin, weight = jax.tree.map(lambda part: part[0], samples), samples.weight / samples.weight.max()
     samples = samples._replace(time=samples.time - origin.time, weight=weight * jnp.sum(weight > 0) / weight.sum())
     if samples.position is not None:
         samples = samples._replace(position=samples.position - origin.position[None])
-    problem = posed(samples, request)
-    averaged = as_human(problem, human_weights(problem, problem.span, rows), rows=rows) if human else None
-    return Trial(problem, averaged, origin, status)
+    return samples, origin, status
 
 
 def at_rest(problem: Problem, slots: int, profile: Profile) -> Submovements:
@@ -66,7 +90,7 @@ def on_the_callers_clock(trial: Trial, model: Submovements) -> tuple[Submovement
     if origin.position is not None:
         model = model._replace(start_position=model.start_position + origin.position)
     if weights.misfit is not None:
-        weights = weights._replace(misfit=weights.misfit._replace(border=weights.misfit.border + origin.time))
+        weights = weights._replace(misfit=weights.misfit.shifted(origin.time))
     return model, weights
 
 
@@ -81,12 +105,10 @@ def _with_unit_rotations(samples: Samples) -> Samples:
     return samples._replace(rotation=rotation, weight=weight * (squares > 0))
 
 
-def _status_of(samples: Samples, request: Request, rows: int) -> Array:
+def _status_of(samples: Samples, request: Request) -> Array:
     steps = jnp.where(samples.weight[1:] > 0, jnp.diff(samples.time), 0)
-    too_few, span = jnp.sum(steps != 0) + 1 < FEWEST_SAMPLES, steps.sum()
-    too_long = span * SETTINGS.trial.rows_a_submovement > rows * request.shortest
-    faults = [too_few, jnp.any(steps < 0) | (span < request.shortest), too_long]
-    return jnp.select(faults, [int(Status.TOO_FEW_SAMPLES), int(Status.BAD_TIME), int(Status.TOO_LONG)])
+    faults = [jnp.sum(steps != 0) + 1 < FEWEST_SAMPLES, jnp.any(steps < 0) | (steps.sum() < request.shortest)]
+    return jnp.select(faults, [int(Status.TOO_FEW_SAMPLES), int(Status.BAD_TIME)])
 
 
 def _resting(samples: Samples) -> Samples:

@@ -15,6 +15,7 @@ from jaxjerk.arrays import known
 from jaxjerk.compiling import stage
 from jaxjerk.model.misfit import Misfit
 from jaxjerk.model.objective import Weights
+from jaxjerk.model.pacing.reading import Pacing
 from jaxjerk.model.profile import Profile
 from jaxjerk.model.samples import Samples
 from jaxjerk.model.submovements import Submovements
@@ -29,6 +30,7 @@ from jaxjerk.search.window.counts import Found, Job, search_batch
 from jaxjerk.solvers.levenberg_marquardt import choose
 
 Due = Bool[Array, " b"]
+Items = tuple[Samples, Request, Pacing]
 
 
 class Form(NamedTuple):
@@ -45,6 +47,7 @@ class Fitted(NamedTuple):
 
     model: Submovements  # on the caller's clock
     weights: Weights  # they always have a misfit, which is a placeholder unless the trial is `human`
+    pacing: Pacing
     human: Bool[Array, " b"]
     rms: Float[Array, "b channels"]
     noise: Float[Array, "b channels"]
@@ -62,17 +65,26 @@ class _Batch(NamedTuple):
 
 def fit_trials(samples: Samples, requests: Request, due: Due, form: Form) -> Fitted:
     """Fit the trials that are due. Every array has a first axis of trials, and all floats are of one type."""
+    return fit_paced_trials((samples, requests, pace_trials((samples, requests), due)), due, form)
+
+
+@stage
+def pace_trials(items: tuple[Samples, Request], due: Due) -> Pacing:
+    return map_items(lambda item: posing.pacing(*item), items, due)
+
+
+def fit_paced_trials(items: Items, due: Due, form: Form) -> Fitted:
     if form.motion != "auto":
-        return _fit(samples, requests, due, None, form, form.motion == "human")
-    exact = _fit(samples, requests, due, None, form, False)
+        return _fit(items, due, None, form, form.motion == "human")
+    exact = _fit(items, due, None, form, False)
     due = _unsettled(exact, due)
-    return exact if _none(due) else _fit(samples, requests, due, exact, form, True)
+    return exact if _none(due) else _fit(items, due, exact, form, True)
 
 
-def _fit(samples: Samples, requests: Request, due: Due, earlier: Fitted | None, form: Form, human: bool) -> Fitted:
-    probing = form.motion == "auto" and not human
+def _fit(items: Items, due: Due, earlier: Fitted | None, form: Form, human: bool) -> Fitted:
+    probing, samples = form.motion == "auto" and not human, items[0]
     aim, order = Aim(probing, form.scoring), int(samples.velocity is not None)
-    trials, batch = _begin(samples, requests, due, aim, human=human, slots=form.slots, profile=form.profile)
+    trials, batch = _begin(items, due, aim, human=human, slots=form.slots, profile=form.profile)
     batch = batch if earlier is None else batch._replace(fitted=earlier)
 
     def one_pass(batch: _Batch) -> _Batch:
@@ -101,10 +113,8 @@ def _unsettled(exact: Fitted, due: Due) -> Due:
 
 
 @stage
-def _begin(
-    samples: Samples, requests: Request, due: Due, aim: Aim, *, human: bool, slots: int, profile: Profile
-) -> tuple[Trial, _Batch]:
-    def begin(item: tuple[Samples, Request]) -> tuple[Trial, _Batch]:
+def _begin(items: Items, due: Due, aim: Aim, *, human: bool, slots: int, profile: Profile) -> tuple[Trial, _Batch]:
+    def begin(item: Items) -> tuple[Trial, _Batch]:
         posed = posing.pose(*item, human, slots)
         progress, job = passes.begin(posed, aim, slots, profile)
         unknown = jnp.full_like(posed.problem.noise, jnp.nan)
@@ -112,7 +122,7 @@ def _begin(
         blank = _fitted(posed, progress, Verdict(unknown, posed.status, jnp.array(False)), squares)
         return posed, _Batch(progress, job, blank._replace(noise=unknown), posed.status < Status.TOO_FEW_SAMPLES)
 
-    trials, batch = map_items(begin, (samples, requests), due)
+    trials, batch = map_items(begin, items, due)
     return trials, batch._replace(due=batch.due & due)
 
 
@@ -141,7 +151,17 @@ def _fitted(posed: Trial, progress: Progress, verdict: Verdict, squares: Array) 
     model, weights = posing.on_the_callers_clock(posed, progress.model)
     weights = with_misfit(weights, squares.dtype)
     human, exact = jnp.array(posed.averaged is not None), verdict.exact & (verdict.status != Status.CANCELLING)
-    return Fitted(model, weights, human, verdict.rms, posed.recorded.measured, verdict.status, squares, human | exact)
+    return Fitted(
+        model,
+        weights,
+        posed.recorded.reported_pacing,
+        human,
+        verdict.rms,
+        posed.recorded.measured,
+        verdict.status,
+        squares,
+        human | exact,
+    )
 
 
 def with_misfit(weights: Weights, dtype: Any) -> Weights:

@@ -19,7 +19,7 @@ TINY = 1e-20
 
 
 class Candidates(NamedTuple):
-    """Submovements spread evenly over centre and the logarithm of duration."""
+    """Submovements spread evenly over the rows and the logarithm of duration."""
 
     onset: Float[Array, " g"]
     duration: Float[Array, " g"]
@@ -33,11 +33,14 @@ def candidates(window: Window) -> Candidates:
     limits, index = window.limits, np.arange(int(SETTINGS.moves.candidates_a_row * len(window.time)))
     rank = jnp.asarray((index + 0.5) / len(index), window.time.dtype) ** SETTINGS.moves.short_bias
     place = jnp.asarray(index * (5**0.5 - 1) / 2 % 1, window.time.dtype)
-    first = jnp.min(window.time, where=window.weight > 0, initial=jnp.inf)
-    last = jnp.max(window.time, where=window.weight > 0, initial=-jnp.inf)
+    rows, kept = jnp.arange(len(window.time)), window.weight > 0
+    first, last = (
+        end(rows, where=kept, initial=start).astype(place.dtype) for end, start in ((jnp.min, len(rows)), (jnp.max, 0))
+    )
+    centre = jnp.interp(first + place * (last - first), rows.astype(place.dtype), window.time)
     longest = jnp.clip(limits.latest - limits.earliest, limits.shortest, limits.longest)
     duration = limits.shortest * (longest / limits.shortest) ** rank
-    onset = jnp.clip(first + place * (last - first) - duration / 2, limits.earliest, limits.latest - duration)
+    onset = jnp.clip(centre - duration / 2, limits.earliest, limits.latest - duration)
     return Candidates(onset, duration)
 
 

@@ -1,0 +1,37 @@
+"""The times of a stream, which follow the pace of its motion so far unless the user gives them."""
+
+from jaxjerk.decomposition.options import Options
+from jaxjerk.keywords import within
+from jaxjerk.search.clock import host_clock
+
+DELAY = 0.75  # in long durations: the default time from a submovement's end until it is final
+MOST_DELAY = 4  # in long durations at the usual pace: a longer window would overflow the slots
+SETTLE = 4  # in short durations: an older sample's verdict no longer changes
+LONGEST_HOP = 0.2  # in long durations: a larger push is followed in steps
+
+
+class Schedule:
+    def __init__(self, options: Options, delay: float | None, refresh: float) -> None:
+        self.clock = usual = host_clock(options.duration)
+        least, most = SETTLE * usual.short, MOST_DELAY * usual.long
+        self._delay = None if delay is None else within("delay", delay, round(least, 9), most)
+        self.refresh = within("refresh", refresh, 0, LONGEST_HOP * usual.long)
+        self.window = max(options.window, self.delay / usual.long + 1 + LONGEST_HOP)  # the option, in long durations
+
+    @property
+    def delay(self) -> float:
+        return self._delay or max(DELAY * self.clock.long, SETTLE * self.clock.short)
+
+    @property
+    def settling(self) -> float:
+        """The seconds in which later samples may still change a sample's verdict."""
+        return min(SETTLE * self.clock.short, self.delay)
+
+    @property
+    def hop(self) -> float:
+        return LONGEST_HOP * self.clock.long
+
+    @property
+    def window_seconds(self) -> float:
+        """The length of a window, which holds every submovement that is not yet final."""
+        return max(self.window * self.clock.long, self.delay + self.clock.long + self.hop)

@@ -1,0 +1,41 @@
+"""A path at even times, which filters need, in NumPy or JAX."""
+
+from typing import Any, NamedTuple
+
+from jaxjerk.model.numerics import Array, interpolated, positive
+
+
+class EvenPath(NamedTuple):
+    """Positions at the times 0, `step`, 2 `step` and so on. Those after the index `last` are padding."""
+
+    points: Array  # (n, axes)
+    step: Any
+    last: Any
+
+    @classmethod
+    def of(cls, time: Array, path: Array, kept: Array, order: int) -> "EvenPath":
+        """Resample a path whose times start at 0, with any padding last. Velocities, of `order` 1, are integrated."""
+        xp = time.__array_namespace__()
+        last = xp.sum(kept) - 1
+        step = positive(time[last]) / xp.maximum(last, 1).astype(time.dtype)
+        points = interpolated(xp.minimum(xp.arange(len(time)), last).astype(time.dtype) * step, time, path)
+        return cls(step * xp.cumsum(points, axis=0) if order else points, step, last)
+
+    @property
+    def xp(self) -> Any:
+        return self.points.__array_namespace__()
+
+    @property
+    def index(self) -> Array:
+        return self.xp.arange(len(self.points))
+
+    @property
+    def span(self) -> Any:
+        return self.step * self.last.astype(self.points.dtype)
+
+    def at(self, time: Array) -> Array:
+        """Return the points at any times, by linear interpolation. The ends are held."""
+        place = self.xp.clip(time / self.step, 0, self.last.astype(time.dtype))
+        before = self.xp.minimum(self.xp.floor(place), (self.last - 1).astype(time.dtype))
+        earlier, later = (self.xp.take(self.points, before.astype(int) + lag, axis=0, mode="clip") for lag in (0, 1))
+        return earlier + (place - before)[..., None] * (later - earlier)

@@ -1,0 +1,81 @@
+"""Find a tremor in a path, in NumPy or JAX.
+
+A tremor is a steady oscillation in a narrow band that rides on larger, slower motion. Tapping is as quick but has no
+such motion under it. Handwriting has, but it stops when that motion stops, and is much faster than it.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from jaxjerk.model.numerics import Array, positive, root
+from jaxjerk.model.pacing.even import EvenPath
+
+BAND = (3.0, 12.0)  # in hertz: from cerebellar tremor to physiological tremor
+RESOLUTION, SIDE = 0.25, 2.0  # in hertz: the spacing of the spectra, and how far from a peak its background is taken
+FRAMES, FRAME_RATE, FRAME_WIDTH = 24, 50.0, 0.2  # so many spectra, at this rate, under a Gaussian of so many seconds
+STEADY = 0.3  # a tremor's power is that which all but this share of the frames reach
+PROMINENCE = 6.0  # the least ratio of that power to the background on either side
+FEWEST_CYCLES = 4.0  # a shorter recording cannot show that an oscillation goes on
+SIZES = (2e-3, 0.25)  # the range of a tremor's amplitude, as a share of the range of the slower motion
+AT_REST = 0.15  # the slower motion rests below this share of its highest speed
+LASTING = 0.5  # a tremor keeps at least this share of its power there
+
+_LAGS = np.arange(-round(2.5 * FRAME_WIDTH * FRAME_RATE), round(2.5 * FRAME_WIDTH * FRAME_RATE) + 1) / FRAME_RATE
+_HERTZ = np.arange(BAND[0] - SIDE, BAND[1] + SIDE + RESOLUTION / 2, RESOLUTION)
+
+
+class Tremor(NamedTuple):
+    hertz: Any  # 0 if there is none
+    size: Any  # the amplitude, which is half of the distance from peak to peak
+
+
+def tremor_of(path: EvenPath) -> Tremor:
+    """Return the path's tremor. The work does not depend on its length."""
+    xp, dtype, side = path.xp, path.points.dtype, round(SIDE / RESOLUTION)
+    power, slow_speed, slow_range = _spectra(path)
+    steady = xp.sort(power, axis=0)[int(STEADY * FRAMES)]
+
+    # Compare speeds. The power of slow motion falls with frequency, and that of noise rises.
+    hertz, speeds = xp.asarray(_HERTZ, dtype), steady * xp.asarray(_HERTZ**2, dtype)
+    peak = side + xp.argmax(speeds[side:-side] * (hertz[side:-side] * path.step < 0.4))
+    left, top, right = xp.log(positive(speeds[peak + xp.arange(-1, 2)]))
+    frequency = hertz[peak] + RESOLUTION * xp.clip((right - left) / (2 * positive(2 * top - left - right)), -0.5, 0.5)
+    narrow = speeds[peak] > PROMINENCE * xp.maximum(speeds[peak - side], speeds[peak + side])
+
+    own, resting = power[:, peak], slow_speed < AT_REST * xp.max(slow_speed)
+    size = root(xp.sort(own)[FRAMES // 2])
+    goes_on = resting.any() & (xp.sum(own * resting) > LASTING * size**2 * xp.sum(resting).astype(dtype))
+    outrun = xp.max(slow_speed) > 2 * np.pi * frequency * size
+    rides = (size > SIZES[0] * slow_range) & (size < SIZES[1] * slow_range) & (goes_on | outrun)
+    found = narrow & rides & (path.span * frequency > FEWEST_CYCLES)
+    return Tremor(found * frequency, found * size)
+
+
+def without_tremor(path: EvenPath, hertz: Any) -> tuple[EvenPath, Any]:
+    """Return the path with that frequency cancelled, and the variance of that smoothing in squared seconds."""
+    xp, half = path.xp, (hertz > 0) * 0.5 / positive(hertz)
+    time = xp.clip(path.index.astype(path.points.dtype) * path.step, half, path.span - half)
+    return path._replace(points=(path.at(time - half) + 2 * path.at(time) + path.at(time + half)) / 4), half**2 / 2
+
+
+def _spectra(path: EvenPath) -> tuple[Array, Array, Any]:
+    """Return each frame's squared amplitudes by frequency, its speed below the band, and the range of all frames."""
+    xp, dtype = path.xp, path.points.dtype
+    centres = path.span * xp.asarray((np.arange(FRAMES) + 0.5) / FRAMES, dtype)
+    time = centres[:, None] + xp.asarray(_LAGS, dtype)[None]
+    points = path.at(time)
+    inside = (time[:, :-2] >= 0) & (time[:, 2:] <= path.span)
+    window = xp.asarray(np.exp(-0.5 * (_LAGS[1:-1] / FRAME_WIDTH) ** 2), dtype)[None] * inside
+    window = (window / positive(xp.sum(window, axis=1, keepdims=True)))[:, :, None]
+
+    # Accelerations are transformed, since the slow motion would swamp the positions.
+    phase, gain = 2 * np.pi * np.outer(_HERTZ, _LAGS[1:-1]), (2 * np.sin(np.pi * _HERTZ / FRAME_RATE)) ** 2
+    waves = xp.asarray(np.stack([np.cos(phase), np.sin(phase)]) * 2 / gain[:, None], dtype)
+    bends = (window * xp.diff(points, n=2, axis=1)).transpose(1, 0, 2).reshape(phase.shape[1], -1)
+    parts = (waves.reshape(-1, len(bends)) @ bends).reshape(2, len(_HERTZ), FRAMES, -1)
+
+    places = xp.sum(window * points[:, 1:-1], axis=1)
+    slopes = xp.sum(window * (points[:, 2:] - points[:, :-2]), axis=1) * FRAME_RATE / 2
+    slow_range = root(xp.max(xp.sum((places[:, None] - places[None]) ** 2, axis=2)))
+    return xp.sum(parts**2, axis=(0, 3)).T, root(xp.sum(slopes**2, axis=1)), slow_range

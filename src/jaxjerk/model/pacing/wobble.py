@@ -1,0 +1,80 @@
+"""Tell a still body whose noise has been low-pass filtered from a moving one, in NumPy or JAX.
+
+Filtered noise is smooth, so it looks like quick submovements. But it gets nowhere, it never rests, and it has no
+rhythm. A reach gets somewhere, a flick out and back has rests around it, and tapping has a rhythm.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from jaxjerk.model.numerics import Array, lengths, positive, root
+from jaxjerk.model.pacing.even import EvenPath
+
+SLOWEST_PACE = 0.32  # in seconds: the pace of noise after a filter at about 3 Hz, which is lower than is ever used
+LEAST_WINDING = 2.4  # the length of the path over its width, times the axes that it fills; a flick out and back has 2
+QUICKEST_PACE = 0.12  # in seconds: above this, the path must wind more in proportion, since people move that slowly
+UNFILTERED_WINDING = 3.0  # and by this factor if it has white noise, which a filter would have removed
+MOST_PROGRESS = 0.65  # the greatest share of the variance that is left in means over `MEAN_OVER`
+MEAN_OVER = np.linspace(-1.5, 1.5, 7)  # in paces
+EDGE = 0.7  # in paces: a filter that runs both ways leaves a transient this long at each end
+MOST_TRANSIENT = 3.5  # the size of that transient, in RMS distances of the noise before it was filtered
+MOST_KURTOSIS = 1.2, 1.8  # of the velocity, over that of Gaussian noise, and what chance adds in one pace on one axis
+MOST_RHYTHM = 0.33, 1.0  # the same for its autocorrelation, at the lags of `CYCLES`
+CYCLES = np.arange(1.4, 3.0, 0.25)  # in paces: a stroke out and a stroke back
+PLACES = 256  # the path is looked at in so many places, whatever its length
+
+
+def wobble_of(path: EvenPath, pace: Any) -> Any:
+    """Return the white noise, in each sample, that covers a path of filtered noise. It is 0 for any other path."""
+    xp, dtype = path.xp, path.points.dtype
+    quick = (pace > 0) & (pace < SLOWEST_PACE)
+    if xp is np and not quick:
+        return 0 * pace
+    pace = positive(pace)
+    first, last = EDGE * pace, path.span - EDGE * pace
+    time = first + (last - first) * xp.asarray(np.linspace(0, 1, PLACES), dtype)
+    centre = xp.mean(path.at(time), axis=0, keepdims=True)
+    extent = xp.max(lengths(path.points - centre))
+    path = path._replace(points=(path.points - centre) / positive(extent))
+
+    def around(lags: np.ndarray) -> tuple[Array, Array]:
+        times = time[None] + pace * xp.asarray(lags, dtype)[:, None]
+        return times, ((times >= first) & (times <= last)).astype(dtype)[..., None]
+
+    def velocity(at: Array) -> Array:
+        return 4 * (path.at(at + pace / 8) - path.at(at - pace / 8))  # a pace is the unit of time
+
+    points, own, paces = path.at(time), velocity(time), (last - first) / pace
+    covariance, variance = xp.mean(own[:, :, None] * own[:, None], axis=0), xp.mean(xp.sum(points**2, axis=1))
+    axes = xp.trace(covariance) ** 2 / positive(xp.sum(covariance**2))
+    chance = 1 / root(positive(axes * paces))
+
+    width = xp.max(lengths(points - points[xp.argmax(lengths(points))][None]))
+    least = (
+        LEAST_WINDING * xp.maximum(pace / QUICKEST_PACE, 1) * (1 + (UNFILTERED_WINDING - 1) * _has_white_noise(path))
+    )
+    winds = axes * paces * xp.mean(lengths(own)) > least * width
+    times, inside = around(MEAN_OVER)
+    means = xp.sum(path.at(times) * inside, axis=0) / positive(xp.sum(inside, axis=0))
+    stays = xp.mean(xp.sum(means**2, axis=1)) < MOST_PROGRESS * variance
+    stays &= MOST_TRANSIENT**2 * variance * pace > path.step
+
+    gaussian = xp.trace(covariance) ** 2 + 2 * xp.sum(covariance**2)
+    restless = xp.mean(xp.sum(own**2, axis=1) ** 2) < (MOST_KURTOSIS[0] + MOST_KURTOSIS[1] * chance) * gaussian
+    times, inside = around(CYCLES)
+    rhythm = xp.sum(velocity(times) * own[None] * inside, axis=(1, 2)) / xp.maximum(
+        xp.sum(inside, axis=(1, 2)), PLACES / 2
+    )
+    irregular = xp.max(rhythm) < (MOST_RHYTHM[0] + MOST_RHYTHM[1] * chance) * xp.trace(covariance)
+    return (quick & winds & stays & restless & irregular) * extent * root(pace / path.step) / 2
+
+
+def _has_white_noise(path: EvenPath) -> Array:
+    """Return whether eighth differences show about as much noise as fourth ones, as they do only if it is white."""
+    xp, variances = path.xp, []
+    for order in (4, 8):
+        squares = xp.sum(xp.diff(path.points, n=order, axis=0) ** 2, axis=1)
+        variances.append(xp.sum(squares * (path.index[order:] <= path.last)) / math.comb(2 * order, order))
+    return 2 * variances[1] > variances[0]

@@ -1,0 +1,33 @@
+"""The mover's own clock: the durations that follow from the pace, in NumPy or JAX."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from jaxjerk.model.numerics import Array
+from jaxjerk.search.settings import SETTINGS
+
+
+class Clock(NamedTuple):
+    """Durations in seconds. Bounds that the user gives take the place of the last four."""
+
+    pace: Any  # how long a submovement typically lasts
+    short: Any  # a short and a long submovement of this mover, which set the windows and the rules for faults
+    long: Any
+    shortest: Any  # the bounds on duration
+    longest: Any
+
+
+def clock_of(pace: Any, step: Array, shortest: Any = 0.0, longest: Any = 0.0) -> Clock:
+    """Return the clock for a pace, a sampling interval and any given bounds. A pace of 0 stands for the usual one."""
+    xp, tuned, given = step.__array_namespace__(), SETTINGS.clock, longest > 0
+    pace = xp.where(pace > 0, pace, tuned.usual_pace)
+    pace = xp.where(given, xp.minimum(xp.maximum(pace, shortest), longest), xp.maximum(pace, tuned.fewest_steps * step))
+    least = xp.maximum(tuned.shortest * pace, tuned.fewest_steps * step)
+    own = (tuned.short * pace, tuned.long * pace, least, tuned.longest * pace)
+    return Clock(pace, *(xp.where(given, *pair) for pair in zip((shortest, longest) * 2, own, strict=True)))
+
+
+def host_clock(bounds: tuple[float, float] | None, pace: float = 0.0, step: float = 0.0) -> Clock:
+    """Return `clock_of` in plain numbers, for the `duration` option."""
+    return Clock(*map(float, clock_of(pace, np.float64(step), *(bounds or ()))))
