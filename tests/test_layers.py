@@ -10,7 +10,7 @@ ROOT = Path(jaxjerk.__file__).parent
 LAYERS = [
     *["__init__", "__main__", "cli", "server", "experiments", "overwriting", "report", "study", "io", "curves"],
     *["decomposition", "tracking", "runtime", "search", "solvers", "model", "kinematics", "aerospace", "geometry"],
-    *["arrays", "compiling", "files", "fuse_options", "keywords", "recording", "errors"],
+    *["arrays", "compiling", "devices", "fuse_options", "keywords", "recording", "origin", "paths", "files", "errors"],
 ]
 
 
