@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from jaxjerk.errors import RecordingError
+from jaxjerk.origin import Origin
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -27,6 +29,7 @@ class Recording:
         weight: (n,) how much each sample counts beside the others; 0 leaves it out.
         name, unit, frame: descriptions that are copied to the result. Nothing is converted.
         labels: its place in a study, such as {"subject": "s3", "condition": "hard"}. The values are kept as text.
+        source: the "path" and the "sha256" of its file, which `read` sets, so that no result is written over it.
 
     A sample that holds a NaN, an infinity or a zero quaternion is missing, and is skipped.
 
@@ -43,6 +46,7 @@ class Recording:
     unit: str | None  # the unit of length, if it is known
     frame: str | None  # the frame of reference, if it is known
     labels: dict[str, str]  # the recording's place in a study, such as its subject and condition
+    source: Origin | None  # the file that it was read from
 
     def __init__(
         self,
@@ -56,6 +60,7 @@ class Recording:
         unit: str | None = None,
         frame: str | None = None,
         labels: Mapping[str, object] | None = None,
+        source: Any = None,
     ) -> None:
         if position is None and rotation is None and velocity is None:
             raise RecordingError("a recording needs position, rotation or velocity")
@@ -72,6 +77,7 @@ class Recording:
             unit=None if unit is None else str(unit),
             frame=None if frame is None else str(frame),
             labels=_labels({} if labels is None else labels),
+            source=source,
         )
 
     def __repr__(self) -> str:

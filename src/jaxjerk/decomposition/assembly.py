@@ -60,6 +60,7 @@ def fit_recording(recording: Recording, options: Options, assessed: bool = False
         name=recording.name,
         unit=recording.unit,
         frame=recording.frame,
+        source=recording.source,
         labels=dict(recording.labels),
     )
 

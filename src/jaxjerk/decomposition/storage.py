@@ -22,6 +22,7 @@ from jaxjerk.model.misfit import Misfit
 from jaxjerk.model.objective import Weights
 from jaxjerk.model.profile import MINIMUM_JERK, Profile
 from jaxjerk.model.submovements import Submovements
+from jaxjerk.origin import as_loaded
 from jaxjerk.recording import Floats, Indices
 from jaxjerk.tracking.cleaning import SampleReport
 
@@ -48,7 +49,8 @@ def load(path: str | os.PathLike[str]) -> Fit:
     if (version := document.get("version")) != VERSION:
         raise FileError(f"{path} has format version {version!r}, and this jaxjerk reads {VERSION}: upgrade it")
     try:
-        return _fit(document if "motion" in document else _completed(document))
+        fit = _fit(document if "motion" in document else _completed(document))
+        return replace(fit, source=as_loaded(fit.source, Path(path)))
     except KeyError as error:
         raise FileError(f"{path} is damaged: it lacks {error}") from None
     except (TypeError, ValueError, OverflowError) as error:

@@ -26,7 +26,7 @@ class FitContents:
     name: str = ""  # the name of the recording
     unit: str | None = None  # the recording's unit of length, if it is known
     frame: str | None = None  # the recording's frame of reference, if it is known
-    source: dict[str, Any] | None = None  # the file and how it was read, if the fit was made by a command
+    source: dict[str, Any] | None = None  # the recording's file, if it had one; a command adds how it was read
     labels: dict[str, str] = field(default_factory=dict)  # the recording's labels, such as its subject and condition
 
     @property
