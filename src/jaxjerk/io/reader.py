@@ -25,6 +25,7 @@ from jaxjerk.io.table import listed
 from jaxjerk.io.tracks import Track, read_tracks
 from jaxjerk.io.trial_sheet import FILE
 from jaxjerk.keywords import called_like
+from jaxjerk.origin import origin_of
 from jaxjerk.recording import Floats, Recording
 
 log = logging.getLogger(__name__)
@@ -76,6 +77,9 @@ def read(source: Source, **options: Any) -> dict[str, Recording]:
     whole = design.sheet if design.sheet and not options.get("name_pattern") and FILE not in design.sheet.keys else None
     for remark in design.remarks + (whole.unmatched(design.sheet_lines) if whole else []):
         log.warning(remark)
+    origin = origin_of(source)
+    for recording in contents.recordings.values():
+        vars(recording)["source"] = origin
     return contents.recordings
 
 
