@@ -65,8 +65,9 @@ class Trajectory:
         if (count := sum(last - first for first, last in ticks)) > MOST_RESAMPLED:
             raise OptionError(f"{rate:g} Hz gives {count:,.0f} samples, past the limit of {MOST_RESAMPLED:,}")
         time = origin + np.concatenate([np.arange(*pair) for pair in ticks]) / rate
-        values = {kind: self._at(kind, kind, time) for kind in self._curves}
-        return Recording(time, **values, name=source.name, unit=source.unit, frame=source.frame, labels=source.labels)
+        values: dict[str, Any] = {kind: self._at(kind, kind, time) for kind in self._curves}
+        described = {name: getattr(source, name) for name in ("name", "unit", "frame", "labels", "source")}
+        return Recording(time, **values, **described)
 
     def _at(self, kind: str, method: str, time: ArrayLike) -> Floats:
         if kind not in self._curves:

@@ -51,4 +51,5 @@ def presented(found: Solved, optical: Recording, imu: Imu, sensors: dict[str, Se
         outliers={name: by_row(name, mask, False) for name, mask in found.outliers.items()},
         knot_rate=timing.knot_rate,
         converged=found.converged,
+        imu=imu,
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from jaxjerk.curves.fusion.imu import Imu
 from jaxjerk.curves.trajectory import Trajectory
 from jaxjerk.recording import Floats, Mask, Recording
 
@@ -23,6 +24,7 @@ class Fusion(Trajectory):
     outliers: dict[str, Mask]  # (n,) True where an optical sample has under a quarter of its weight
     knot_rate: float  # the spline's knots a second
     converged: bool  # whether the optimiser converged
+    imu: Imu | None = None  # the readings that were fused with the recording
 
     def resample(self, rate: float | None = None) -> Recording:
         """Return even samples at a rate in hertz, by default that of the knots."""
