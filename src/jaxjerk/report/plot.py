@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from jaxjerk.decomposition.result import Fit
 from jaxjerk.decomposition.result.summary import caveats, headline
+from jaxjerk.io.originals import keep_originals
 from jaxjerk.recording import Floats, Recording
 from jaxjerk.report.path import TARGET, draw_path, has_path
 from jaxjerk.report.saving import save_figure
@@ -61,6 +62,7 @@ def plot(fit: Fit, recording: Recording, target: Target = None) -> Figure:
 
 
 def save_plot(fit: Fit, recording: Recording, path: Path, target: Aim | None = None) -> None:
+    keep_originals(Path(path), [fit, recording])
     save_figure(plot(fit, recording, target), path)
 
 

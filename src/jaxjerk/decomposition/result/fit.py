@@ -1,17 +1,21 @@
 """The result of a decomposition."""
 
+import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
 from jaxjerk.decomposition.result.contents import FitContents
-from jaxjerk.decomposition.result.document import as_json
+from jaxjerk.decomposition.result.document import FORMAT, as_json
 from jaxjerk.decomposition.result.evaluation import evaluate
 from jaxjerk.decomposition.result.measures import Measures, measures, submovement_columns
 from jaxjerk.decomposition.result.summary import summary
-from jaxjerk.files import write_atomically
+from jaxjerk.errors import FileError
+from jaxjerk.files import write_atomically, writing_to
+from jaxjerk.origin import as_stored
 from jaxjerk.recording import Floats
 
 if TYPE_CHECKING:
@@ -60,8 +64,24 @@ class Fit(FitContents):
         return measures(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write JSON that `jaxjerk.load` reads back exactly."""
-        write_atomically(path, as_json(self).encode())
+        """Write JSON that `jaxjerk.load` reads back exactly. It replaces no file but an earlier result."""
+        path = Path(path)
+        with writing_to(path):
+            if path.is_file() and (earlier := path.read_bytes()) and not _is_result(earlier):
+                raise FileError(f"{path} is not a jaxjerk fit, so it is not replaced: choose another name")
+        write_atomically(path, stored_at(self, path))
 
     def _evaluate(self, quantity: str, time: ArrayLike) -> Floats:
         return evaluate(quantity, [(part.start, part.end, part.model) for part in self.segments], time)
+
+
+def stored_at(fit: Fit, path: Path) -> bytes:
+    """Return the content of a result at that path, from which it names its recording."""
+    return as_json(replace(fit, source=as_stored(fit.source, path))).encode()
+
+
+def _is_result(content: bytes) -> bool:
+    try:
+        return json.loads(content)["format"] == FORMAT
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return False

@@ -15,6 +15,7 @@ from jaxjerk.io.animation import edits, stretching
 from jaxjerk.io.animation.edits import Span
 from jaxjerk.io.animation.pins import Pin, check_kept, pinned
 from jaxjerk.model.submovements import Submovements
+from jaxjerk.origin import Origin
 from jaxjerk.recording import Floats
 
 _BY_SLOT = ("onset", "duration", "displacement", "rotvec")
@@ -34,6 +35,7 @@ class Motion:
     frame: str | None = None  # the handedness and the up axis, if they are known
     axes: str | None = None  # of the positions, such as "xz"; None means x, y and z in that order
     pins: tuple[Pin, ...] = ()  # the time, channel and value of each pose that later edits must keep
+    source: Origin | None = None  # the file of the recording that was fitted
 
     @classmethod
     def of(cls, fit: Fit | Submovements) -> Self:
@@ -44,7 +46,8 @@ class Motion:
             raise OptionError(f"expected a jaxjerk.Fit or Submovements, not {type(fit).__name__}")
         numbered = np.split(np.arange(len(fit.onset)), np.cumsum([len(part.model.onset) for part in fit.segments]))
         spans = (Span(part.start, part.end, part.model, own) for part, own in zip(fit.segments, numbered, strict=False))
-        return cls(tuple(spans), fit.name, fit.unit, fit.frame, (fit.source or {}).get("axes") or None)
+        axes = (fit.source or {}).get("axes") or None
+        return cls(tuple(spans), fit.name, fit.unit, fit.frame, axes, source=fit.source)
 
     def __repr__(self) -> str:
         name, count = f"{self.name!r}: " * bool(self.name), sum(len(span.numbers) for span in self.segments)

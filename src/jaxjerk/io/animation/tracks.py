@@ -1,6 +1,6 @@
 """Turn what `export` is given into a list of distinctly named tracks."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -19,17 +19,31 @@ Playables = Playable | Iterable[Playable] | Mapping[str, Playable | Iterable[Pla
 Track = Motion | Playback
 
 
-def tracks_of(given: Playables) -> list[Track]:
-    groups = given.items() if isinstance(given, Mapping) else [(None, given)]
-    tracks = [track for name, group in groups for track in _named(group, name)]
+def groups_of(given: Playables) -> dict[Any, list[Any]]:
+    """Return the items under each name that the caller gave, or all of them under None."""
+    return {
+        name: [group] if isinstance(group, Playable | str) or not isinstance(group, Iterable) else list(group)
+        for name, group in (given.items() if isinstance(given, Mapping) else [(None, given)])
+    }
+
+
+def with_samples(items: Iterable[Any]) -> Iterator[Any]:
+    """Yield each item, and the samples that it holds if it is a smoothed or a fused curve."""
+    for item in items:
+        yield item
+        if isinstance(item, Trajectory):
+            yield from (item.recording, getattr(item, "imu", None))
+
+
+def tracks_of(groups: dict[Any, list[Any]]) -> list[Track]:
+    tracks = [track for name, items in groups.items() for track in _named(items, name)]
     if not tracks:
         raise OptionError("there is nothing to export")
     return [replace(track, name=name) for track, name in zip(tracks, distinct(one.name for one in tracks), strict=True)]
 
 
-def _named(group: Any, name: Any) -> list[Track]:
+def _named(items: list[Any], name: Any) -> list[Track]:
     """Splines have no names, so a position curve and a rotation curve that come as a pair are taken as one body."""
-    items = [group] if isinstance(group, Playable | str) or not isinstance(group, Iterable) else group
     items = [item.curve if isinstance(item, Solution) else item for item in items]
     tracks = list(map(_track, items))
     if len(items) == 2 and set(map(type, items)) == {PositionCurve, RotationCurve}:

@@ -1,6 +1,7 @@
 """`export`: choose a format by the file's suffix, and convert the tracks for it."""
 
 import os
+from itertools import chain
 from pathlib import Path
 
 from jaxjerk.decomposition.storage import load
@@ -13,9 +14,10 @@ from jaxjerk.io.animation.goals import write_goals_csv, write_goals_json
 from jaxjerk.io.animation.motion import Motion
 from jaxjerk.io.animation.playback import playback_of
 from jaxjerk.io.animation.sampling import bodies_at, even_times, keyed_bodies
-from jaxjerk.io.animation.tracks import Playables, Track, tracks_of
+from jaxjerk.io.animation.tracks import Playables, Track, groups_of, tracks_of, with_samples
 from jaxjerk.io.animation.tum import write_tum
 from jaxjerk.io.options import spelled
+from jaxjerk.io.originals import keep_originals
 from jaxjerk.io.poses import write_poses_csv
 from jaxjerk.io.rotations import UNITY_FRAME
 from jaxjerk.keywords import is_real
@@ -41,8 +43,8 @@ def export(
 
     Args:
         motions: one, or several on the same clock, such as a head and two hands. A dict gives them its keys as names.
-        path: .json or .csv for a goal list; .tum, .glb or .gltf for poses. It replaces any file but a fit.
-            Recordings and curves have no goals, so their .csv holds poses.
+        path: .json or .csv for a goal list; .tum, .glb or .gltf for poses. Recordings and curves have no goals, so
+            their .csv holds poses. It replaces any file but a fit, or a recording that the motions were made from.
         unity: convert a .json or .csv to Unity's frame and to metres. TUM and glTF have frames of their own.
         rate: poses a second, 90 unless given. Giving it makes a .csv hold poses in place of goals.
         unit, frame: those of the recording, where a conversion needs them and the recording did not state them.
@@ -54,7 +56,9 @@ def export(
     check_format(path, unity, rate, tolerance, rotation_tolerance)
     if suffix == ".json" and holds_a_fit(path):
         raise FileError(f"{path} holds a fit, which a goal list cannot replace: choose another name")
-    tracks = [_converted(labelled(track, unit, frame), suffix, unity) for track in tracks_of(motions)]
+    groups = groups_of(motions)
+    keep_originals(path, with_samples(chain.from_iterable(groups.values())))
+    tracks = [_converted(labelled(track, unit, frame), suffix, unity) for track in tracks_of(groups)]
     with_goals = [track for track in tracks if isinstance(track, Motion)]
     if suffix in _GOAL_WRITERS and rate is None and len(with_goals) == len(tracks):
         _GOAL_WRITERS[suffix](path, with_goals)
