@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import jax
+from jaxjerk.devices import chosen_devices
 
 LIBRARIES = ("jaxjerk", "jax", "jaxlib", "numpy", "scipy", "pandas")
 
@@ -19,5 +19,5 @@ def environment() -> dict[str, Any]:
         "versions": {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
         "source_sha256": hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest(),
         "system": f"{platform.system()} {platform.machine()}",
-        "devices": [device.device_kind for device in jax.local_devices()],
+        "devices": [device.device_kind for device in chosen_devices()],
     }

@@ -18,6 +18,7 @@ import jax
 import numpy as np
 
 from jaxjerk.compiling import compiled
+from jaxjerk.devices import chosen_devices, on_cpu
 from jaxjerk.runtime.threads import single_threaded_blas
 from jaxjerk.search.lanes import map_items, side_by_side
 
@@ -90,9 +91,9 @@ def run_in_turns(tasks: Sequence[Task[Result]]) -> list[Result]:
     """Run tasks to completion, taking them in turn. The host works on one while the kernels of the others run."""
     results: dict[int, Result] = {}
     turns: deque[tuple[int, Callable[[], Any]]] = deque((index, lambda: None) for index in range(len(tasks)))
-    devices = itertools.cycle(jax.local_devices())
+    devices = itertools.cycle(chosen := chosen_devices())
     with single_threaded_blas(), ExitStack() as stack:
-        pool = ThreadPoolExecutor(os.cpu_count() if jax.default_backend() == "cpu" else jax.local_device_count())
+        pool = ThreadPoolExecutor(os.cpu_count() if on_cpu() else len(chosen))
         stack.callback(pool.shutdown, cancel_futures=True)
         while turns:
             index, replies = turns.popleft()
@@ -102,7 +103,7 @@ def run_in_turns(tasks: Sequence[Task[Result]]) -> list[Result]:
                 results[index] = stop.value
             else:
                 # When only one task is left, start from the first device, which has already compiled the kernel.
-                devices = devices if turns else itertools.cycle(jax.local_devices())
+                devices = devices if turns else itertools.cycle(chosen)
                 turns.append((index, _started(batches, pool, devices, alone=not turns)))
     return [results[index] for index in range(len(tasks))]
 
