@@ -14,6 +14,7 @@ from jaxtyping import Array, Float, Int
 from jaxjerk.arrays import known
 from jaxjerk.decomposition.options import MotionKind, Options
 from jaxjerk.decomposition.short import trials_kernel
+from jaxjerk.devices import chosen_devices
 from jaxjerk.errors import OptionError, RecordingError
 from jaxjerk.model.objective import Weights
 from jaxjerk.model.profile import Profile
@@ -82,7 +83,7 @@ def fit_batch(
         weight: (b, n) or (n,). A sample is skipped if this is 0, or if it holds a NaN, so either can pad a short trial.
         motion: the residual model, "human", "exact" or "auto". It is static.
         slots: the most submovements in a trial. The search does best with two to spare. It is static.
-        devices: to share the trials between; all local ones by default.
+        devices: to share the trials between; by default that of `jax.default_device`, or else all local ones.
 
     >>> time = jnp.arange(100) / 100
     >>> reach = Submovements(jnp.array([0.2]), jnp.array([0.5]), jnp.array([[0.3, 0.1, 0.0]]))
@@ -100,7 +101,7 @@ def fit_batch(
     requests = Request(*(_for_each_trial(name, value, samples.time) for name, value in request._asdict().items()))
 
     form = Form(motion, int(slots), options.chosen_profile)
-    fitted = _fitted(samples, requests, form, tuple(devices or jax.local_devices()))
+    fitted = _fitted(samples, requests, form, tuple(devices or chosen_devices()))
     turning = [None, None] if rotation is None else [fitted.rms[:, -1], fitted.noise[:, -1]]
     weights = {"auto": None, "human": fitted.weights, "exact": fitted.weights._replace(misfit=None)}[motion]
     figures = fitted.model.active.sum(axis=1), fitted.rms[:, 0], fitted.noise[:, 0], fitted.status, fitted.human
@@ -110,17 +111,21 @@ def fit_batch(
 @functools.partial(jax.custom_jvp, nondiff_argnums=(2, 3))
 def _fitted(samples: Samples, requests: Request, form: Form, devices: tuple[Any, ...]) -> Fitted:
     due = jnp.ones(len(samples.time), bool)
-    if len(devices) > 1:
+    traced = any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves((samples, requests, due)))
+    if len(devices) > 1 or (traced and devices[0] != chosen_devices()[0]):  # Only a mesh places part of a program.
         return sharded(fit_trials, devices, form)(samples, requests, due)
-    leaves = jax.tree.leaves((samples, requests, due))
-    if devices[0].platform != "cpu" or any(isinstance(leaf, jax.core.Tracer) for leaf in leaves):
+    if traced:
+        return fit_trials(samples, requests, due, form)
+    if devices[0].platform != "cpu":
+        samples, requests, due = jax.device_put((samples, requests, due), devices[0])
         return fit_trials(samples, requests, due, form)
 
     # One compiled call would keep only one core busy. These chunks also serve a batch of any size.
     items = jax.tree.map(lambda leaf: np.asarray(leaf, float if leaf.dtype.kind == "f" else int), (samples, requests))
-    fitted = run(call(trials_kernel(form), len(due), items))
+    with jax.default_device(devices[0]):
+        fitted = run(call(trials_kernel(form), len(due), items))
     return jax.device_put(
-        jax.tree.map(lambda leaf: leaf.astype(samples.time.dtype) if leaf.dtype == float else leaf, fitted)
+        jax.tree.map(lambda leaf: leaf.astype(samples.time.dtype) if leaf.dtype == float else leaf, fitted), devices[0]
     )
 
 
