@@ -6,21 +6,34 @@ import queue
 import threading
 import time
 from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 PROBE_SECONDS = 0.25  # between checks that the parent is still reading
+LATE_LIBRARIES = ("scipy.interpolate", "scipy.ndimage", "scipy.optimize")
 
 
 class Pipes:
-    """Takes over standard output, so that whatever a library prints goes to standard error."""
+    """Takes over standard input and output. A library finds no input, and whatever it prints goes to standard error.
+
+    On Windows, a native library that is being loaded asks what standard input is, and that waits for as long as a
+    thread is reading from the same pipe. So the pipe is read under another descriptor, and the libraries that a fit
+    loads only when it needs them are loaded before the reading starts.
+    """
 
     def __init__(self) -> None:
         self._output = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)
+        self._input = os.fdopen(os.dup(0), "rb", buffering=1 << 16)
+        with Path(os.devnull).open("rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
         self._lines, self._writing = queue.Queue[bytes](), threading.Lock()
 
     def serve(self, greeting: dict[str, Any], answer: Callable[[bytes], dict[str, Any]]) -> None:
         """Return once the input has ended and every line has its answer."""
+        for library in LATE_LIBRARIES:
+            import_module(library)
         self._write(_line(greeting))
         threading.Thread(target=self._listen, daemon=True).start()
         for request in iter(self._lines.get, b""):
@@ -30,8 +43,8 @@ class Pipes:
                 self._lines.task_done()
 
     def _listen(self) -> None:
-        with os.fdopen(os.dup(0), "rb", buffering=1 << 16) as requests:
-            for request in filter(bytes.strip, requests):
+        with self._input:
+            for request in filter(bytes.strip, self._input):
                 self._lines.put(request)
         self._lines.put(b"")
         # The input has ended, so the parent has either died or is waiting for answers. Writing is the only portable
