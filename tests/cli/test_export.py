@@ -132,17 +132,28 @@ def test_a_file_of_the_users_is_replaced_only_on_request(name):
 
 
 @pytest.mark.parametrize("name", ["goals.json", "goals.csv", "poses.csv", "poses.glb"])
-def test_an_export_of_the_first_release_is_replaced(name):
+def test_an_export_of_the_first_release_is_replaced_on_request_and_from_then_on(name):
     shutil.copy(DATA / "written-by-0.1" / name, name)
-    export("--out", name, "--unit=m", "--frame=unity")
+    with pytest.raises(jaxjerk.JaxJerkError, match="--overwrite"):
+        export("--out", name, "--unit=m", "--frame=unity")
+    export("--out", name, "--unit=m", "--frame=unity", "--overwrite")
+    export("--out", name, "--unit=cm", "--frame=unity")
     assert b"head" in Path(name).read_bytes()
+
+
+def test_a_noiseless_simulation_in_the_form_of_an_export_is_kept():
+    jaxjerk.export(made_fit(name="truth"), "simulation.csv", rate=50)
+    before = Path("simulation.csv").read_bytes()
+    with pytest.raises(jaxjerk.JaxJerkError, match="not a table that jaxjerk export wrote"):
+        export("--out", "simulation.csv", "--rate=50")
+    assert Path("simulation.csv").read_bytes() == before
 
 
 def test_a_recording_that_has_moved_is_kept_though_it_looks_like_an_export():
     before = Path(shutil.copy(DATA / "written-by-0.1/poses.csv", "moved.csv")).read_bytes()
     made_fit(source={"path": "gone.csv", "sha256": hashlib.sha256(before).hexdigest()}).save("hand.json")
     with pytest.raises(jaxjerk.JaxJerkError, match=r"moved\.csv holds the recording that was fitted"):
-        export("--out", "moved.csv", "--rate=50")
+        export("--out", "moved.csv", "--rate=50", "--overwrite")
     assert Path("moved.csv").read_bytes() == before
 
 

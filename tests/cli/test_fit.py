@@ -18,7 +18,7 @@ from support import DATA, DISPLACEMENT, ONSET, ROTVEC, TIME, positions, rotation
 from typer.testing import CliRunner
 
 import jaxjerk
-from jaxjerk.cli import app, tables
+from jaxjerk.cli import app
 from jaxjerk.cli import fitting as command
 
 COMMAND = Path(sys.executable).with_name("jaxjerk")
@@ -118,8 +118,8 @@ def test_a_recording_named_like_a_table_is_never_replaced(name):
 
 
 def test_names_stay_text_and_never_collide():
-    for name in ("one/t.csv", "two/t.csv"):
-        write(name, track="=1+../[red]up")
+    for scale, name in enumerate(("one/t.csv", "two/t.csv"), 1):
+        write(name, track="=1+../[red]up", scale=scale)
     output, table = fit("one/t.csv", "--no-plot")
     assert "[red]up" in output
     assert set(table.track) == {"'=1+../[red]up", "pen"}
@@ -217,26 +217,24 @@ def made_fits(monkeypatch):
 
 
 @pytest.mark.usefixtures("made_fits")
-@pytest.mark.parametrize("first_release", [False, True])
-def test_a_table_with_a_column_added_by_hand_is_kept(first_release):
+@pytest.mark.parametrize(("first_release", "reason"), [(False, "has changed"), (True, "is not a table that")])
+def test_a_table_with_a_column_added_by_hand_is_kept(first_release, reason):
     shutil.copytree(DATA / "written-by-0.1/fit", "out") if first_release else fit("a.csv", "--no-plot")
     pd.read_csv("out/submovements.csv", dtype=str).assign(note="mine").to_csv("out/submovements.csv", index=False)
     before = contents()
-    with pytest.raises(jaxjerk.JaxJerkError, match=r"submovements\.csv .*has changed.*--overwrite"):
+    with pytest.raises(jaxjerk.JaxJerkError, match=rf"submovements\.csv {reason}.*--overwrite"):
         fit("a.csv", "--no-plot", "--count=2")
     assert contents() == before
     assert "note" not in fit("a.csv", "--no-plot", "--overwrite")[1]
 
 
 @pytest.mark.usefixtures("made_fits")
-def test_a_folder_of_the_first_release_is_fitted_again_even_after_an_interruption(monkeypatch):
+def test_a_result_of_the_first_release_and_its_picture_are_replaced_on_request():
     shutil.copytree(DATA / "written-by-0.1/fit", "out")
     shutil.copy(DATA / "written-by-0.1/plot.png", "out/a.hand.png")
     result = Path("out/a.hand.json")
     result.write_text(result.read_text().replace('"/data/a.csv"', json.dumps(str(Path("a.csv").resolve()))))
-    with monkeypatch.context() as patch:
-        patch.setattr(command, "write_tables", lambda *_: True)
-        fit("a.csv", "--no-plot")
+    assert "done before" not in fit("a.csv", "--no-plot", "--overwrite")[0]
     assert set(fit("a.csv", "--no-plot")[1].track) == {"hand", "pen"}
     assert contents().keys() == {"a.hand.json", "a.pen.json", *TABLES}
 
@@ -256,22 +254,22 @@ def test_an_edited_result_or_picture_is_kept_and_the_other_tracks_finish(name):
 
 
 @pytest.mark.usefixtures("made_fits")
-@pytest.mark.parametrize(("module", "step"), [(command, "as_finished"), (tables, "check_tables")])
-def test_two_commands_at_once_both_leave_their_results(module, step, monkeypatch):
+@pytest.mark.parametrize("step", ["as_finished", "table_files"])
+def test_two_commands_at_once_both_leave_their_results(step, monkeypatch):
     """The second starts when the first has chosen its files' names, or is about to write the tables."""
-    for folder in ("one", "two"):
-        write(f"{folder}/t.csv")
+    for scale, folder in enumerate(("one", "two"), 1):
+        write(f"{folder}/t.csv", scale=scale)
     arguments = ["fit", "two/t.csv", "--out", "out", "--no-plot"]
-    second, original = threading.Thread(target=lambda: app(arguments, standalone_mode=False)), getattr(module, step)
+    second, original = threading.Thread(target=lambda: app(arguments, standalone_mode=False)), getattr(command, step)
 
     def after_starting_the_second(*given, **named):
-        monkeypatch.setattr(module, step, original)
+        monkeypatch.setattr(command, step, original)
         second.start()
-        second.join(0.5 if module is tables else None)
-        assert second.is_alive() == (module is tables)  # it must wait for the tables, and for nothing else
+        second.join(0.5 if step == "table_files" else None)
+        assert second.is_alive() == (step == "table_files")  # it must wait for the tables, and for nothing else
         return original(*given, **named)
 
-    monkeypatch.setattr(module, step, after_starting_the_second)
+    monkeypatch.setattr(command, step, after_starting_the_second)
     fit("one/t.csv", "--no-plot")
     second.join()
     files = ["one/t.csv"] * 2 + ["two/t.csv"] * 2
@@ -336,9 +334,9 @@ main()
 @pytest.mark.slow
 def test_two_processes_at_once_both_leave_their_results_and_keep_their_compilations(tmp_path):
     files, tracks = ["one/t.csv", "two/t.csv"], [f"pen{letter}" for letter in "ABCDEFGH"]
-    for file in map(Path, files):
+    for file, order in zip(map(Path, files), (tracks, tracks[::-1]), strict=True):
         file.parent.mkdir()
-        write_pens(file, tracks)
+        write_pens(file, order)
     made_for(jaxjerk.read(files[0])["penA"], awkward_fits()["x and z"]).save("stored.json")
     environment = {name: value for name, value in os.environ.items() if not name.startswith("JAX_COMPILATION")}
     environment["XDG_CACHE_HOME"] = str(tmp_path / "cache")

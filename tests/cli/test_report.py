@@ -84,6 +84,19 @@ def test_a_moved_source_is_named_and_then_found_by_its_content():
     assert "2 tracks" in report("out", "--source", "data")
 
 
+def test_a_project_that_has_moved_as_a_whole_finds_its_recordings():
+    Path("elsewhere/project").mkdir(parents=True)
+    for name in ("a.csv", "b.csv", "out"):
+        shutil.move(name, "elsewhere/project")
+    assert "2 tracks" in report("elsewhere/project/out")
+
+
+def test_a_recording_is_never_replaced_by_its_report():
+    Path("report.html").hardlink_to("a.csv")
+    with pytest.raises(jaxjerk.JaxJerkError, match="would overwrite the input"):
+        report("out", "--overwrite")
+
+
 def test_a_renamed_source_renames_its_track_and_is_still_found():
     Path("a.csv").rename("first.csv")
     assert "2 tracks" in report("out", "--source", "first.csv")
@@ -108,7 +121,13 @@ def test_one_channel_of_a_trial_is_read_again_beside_a_track_that_cannot_be():
 
 
 @pytest.mark.parametrize(
-    ("source", "advice"), [(None, "jaxjerk.save_report(fit, recording"), ({"path": 1}, "damaged"), ([], "damaged")]
+    ("source", "advice"),
+    [
+        (None, "jaxjerk.save_report(fit, recording"),
+        ({"path": "../a.csv", "sha256": "0"}, "saved from Python"),
+        ({"path": 1}, "damaged"),
+        ([], "damaged"),
+    ],
 )
 def test_a_result_that_names_no_source_says_so(source, advice):
     Path("out/a.json").write_text(json.dumps(json.loads(Path("out/a.json").read_text()) | {"source": source}))

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
+from projects import fail_at, visible
 from support import TIME, angle_between, positions, rotations
 from typer.testing import CliRunner
 
@@ -12,6 +13,7 @@ import jaxjerk
 from jaxjerk.cli import app
 from jaxjerk.cli import smooth as command
 from jaxjerk.curves.smoothing import Distance, Penalty
+from jaxjerk.overwriting.destination import Destination
 
 
 def smooth(table, *flags, status=0):
@@ -79,3 +81,24 @@ def test_a_file_in_the_way_is_named_before_any_work_and_replaced_on_request():
         smooth(table, *flags)
     smooth(table, *flags, "--resample", "2", "--overwrite")
     assert "in place of an earlier one" in smooth(table, *flags, "--resample", "2")
+
+
+def test_tables_and_pictures_are_replaced_together_and_none_outlasts_its_curve(monkeypatch):
+    time, flags = np.arange(5.0), ["--time-unit", "s", "--no-plot", "--resample"]
+    table = track("camera", np.outer(time, [1, 2, 3]), time).assign(pen_x=time)
+    smooth(table, *flags, "2")
+    Destination(Path("smoothed"), "smooth").write({Path("smoothed/a.pen.smooth.png"): b"drawn at 2 Hz"})
+    before = visible("smoothed")
+    smooth(table, *flags, "2")
+    with monkeypatch.context() as patch:
+        fail_at(patch, "replace", 6, KeyboardInterrupt)  # as the second table arrives
+        smooth(table, *flags, "3", status=130)
+    assert visible("smoothed") == before
+    smooth(table, *flags, "3")
+    assert visible("smoothed").keys() == {"a.camera.smooth.csv", "a.pen.smooth.csv"}
+
+
+def test_the_trial_sheet_is_an_input_too():
+    Path("a.hand.smooth.csv").write_text("track,side\nhand,left\n")
+    with pytest.raises(jaxjerk.JaxJerkError, match="would overwrite the input"):
+        smooth(track("hand", positions()), "--labels", "a.hand.smooth.csv", "--out", ".", "--overwrite")

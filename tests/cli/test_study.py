@@ -114,16 +114,16 @@ def test_a_corrected_sheet_changes_the_labels_without_a_new_fit():
 
 
 @pytest.mark.usefixtures("study")
-def test_the_movements_of_earlier_files_stay_until_their_samples_are_gone():
+def test_the_movements_of_earlier_files_stay_while_they_can_be_read():
     shutil.copy("study.csv", "later.csv")
     options = " --track hand --target goal --keep time<1.4 --end 1.3 --no-plot"
     run(FIT + options)
     first = table("movements")
     run(FIT.replace("study", "later") + options)
-    pd.testing.assert_frame_equal(table("movements")[:6], first)
+    pd.testing.assert_frame_equal(table("movements")[6:].reset_index(drop=True), first)
     Path("study.csv").write_text("changed")
-    assert "moved or changed: study.csv" in run(FIT.replace("study", "later") + options)
-    assert (len(table("movements")), len(table("tracks"))) == (6, 12)
+    assert "study.csv" in run(FIT.replace("study", "later") + options, status=1)
+    assert (len(table("movements")), len(table("tracks"))) == (6, 6)
 
 
 @pytest.mark.usefixtures("study")

@@ -180,3 +180,6 @@ def test_the_command_fuses_files_as_the_library_does(fused, tmp_path, monkeypatc
     assert_allclose(found.position, fused.position(found.time), atol=1e-6)
     with Image.open("fused.png") as picture:
         assert picture.width == 1400
+    run(*flags, "--resample", "20", "--no-plot")
+    assert not (tmp_path / "fused.png").exists()
+    assert fused.imu is IMU

@@ -1,3 +1,4 @@
+import errno
 import hashlib
 import json
 import subprocess
@@ -47,7 +48,7 @@ def run(text='source = "source.txt"', overwrite=False):
 
 
 def contents():
-    return {path.name: path.read_bytes() for path in Path("out").iterdir() if path.is_file()}
+    return {path.name: path.read_bytes() for path in Path("out").glob("[!.]*")}
 
 
 def test_a_registered_study_is_recorded_and_can_be_repeated():
@@ -92,7 +93,7 @@ def test_a_file_that_the_user_wrote_or_edited_is_never_replaced(name):
 
 @pytest.mark.parametrize(
     ("name", "complaint"),
-    [("out", "is a file"), ("out/notes.txt", "no run wrote"), ("out/.jaxjerk/written.json", "damaged")],
+    [("out", "is a file"), ("out/notes.txt", "no run wrote")],
 )
 def test_an_unusable_folder_is_refused_with_the_config(name, complaint):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
@@ -112,6 +113,39 @@ def test_overwriting_replaces_the_files_in_the_way_and_deletes_no_other_of_the_u
     assert (contents()["copy.txt"], contents()["other.txt"]) == (b"edited", b"text 7")
     with pytest.raises(JaxJerkError, match="would overwrite the input"):
         run('source = "out/notes.txt"\nnames = ["notes.txt"]', overwrite=True)
+
+
+def test_a_name_that_a_run_has_given_up_is_the_users():
+    run()
+    run(other := 'source = "source.txt"\nnames = ["other.txt"]')
+    Path("out/copy.txt").write_text("mine")
+    run(other)
+    assert contents()["copy.txt"] == b"mine"
+
+
+def test_a_failure_while_the_results_are_put_in_place_leaves_the_last_run_whole(monkeypatch):
+    run()
+    before, replace = contents(), Path.replace
+
+    def failing_at_the_end(path, target):
+        if target == Path("out/run.json").resolve():
+            raise OSError(errno.EIO, "Input/output error")
+        return replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", failing_at_the_end)
+    with pytest.raises(JaxJerkError, match=r"cannot write .*run\.json"):
+        run('source = "source.txt"\nnames = ["other.txt"]')
+    assert contents() == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes, and links need a privilege")
+def test_a_mode_and_a_link_are_kept():
+    run()
+    Path("out/copy.txt").rename("shared").chmod(0o600)
+    Path("out/copy.txt").symlink_to("../shared")
+    run('source = "source.txt"\ntimes = 2')
+    assert (Path("shared").read_text(), Path("shared").stat().st_mode & 0o777) == ("texttext 7", 0o600)
+    assert Path("out/copy.txt").is_symlink()
 
 
 def test_the_folder_of_the_inputs_never_becomes_an_output_folder():

@@ -5,8 +5,7 @@ import pytest
 
 from jaxjerk import JaxJerkError
 from jaxjerk.overwriting.destination import Destination
-from jaxjerk.overwriting.journal import JOURNAL
-from jaxjerk.overwriting.rule import Rule
+from jaxjerk.overwriting.ledger import LEDGER, Entry
 
 PATH = Path("new/folder/a.txt")
 
@@ -18,8 +17,7 @@ def written(tmp_path, monkeypatch):
 
 
 def write(text, path=PATH, command="export", **rule):
-    with Destination(path.parent, Rule(command, **rule)).replacing(path) as draft:
-        draft.write_text(text)
+    Destination(path.parent, command, **rule).write({path: text.encode()})
     assert path.read_text() == text
 
 
@@ -27,21 +25,21 @@ def test_a_command_replaces_its_own_file_even_after_the_folder_has_moved():
     write("second")
     shutil.move(PATH.parent, "moved")
     write("third", Path("moved/a.txt"))
-    assert {path.name for path in Path("moved").iterdir()} == {"a.txt", JOURNAL}
+    assert {path.name for path in Path("moved").iterdir()} == {"a.txt", LEDGER}
 
 
-def test_an_edited_file_is_kept_whatever_its_form_until_the_user_allows_more():
+def test_an_edited_file_is_kept_until_the_user_allows_more():
     PATH.write_text("edited")
     with pytest.raises(JaxJerkError, match=r"a\.txt has changed since jaxjerk export wrote it: .*--overwrite"):
-        write("second", recognises=lambda _: True)
+        write("second")
     assert PATH.read_text() == "edited"
     write("second", overwrite=True)
     write("third")
 
 
-def test_the_file_of_another_command_is_kept_whatever_its_form():
+def test_the_file_of_another_command_is_kept():
     with pytest.raises(JaxJerkError, match="not a file that jaxjerk fuse wrote"):
-        write("second", command="fuse", recognises=lambda _: True)
+        write("second", command="fuse")
 
 
 @pytest.mark.parametrize("content", ["", "second"])
@@ -61,28 +59,30 @@ def test_an_input_under_any_name_and_a_folder_are_never_replaced():
 
 
 def test_a_file_that_appears_during_the_work_is_kept():
-    destination, path = Destination(PATH.parent, Rule("export")), PATH.with_name("b.txt")
-
-    def work():
-        destination.check(path)
-        with destination.replacing(path) as draft:
-            draft.write_text("ours")
-            path.write_text("the user's")
-
+    destination, path = Destination(PATH.parent, "export"), PATH.with_name("b.txt")
+    destination.check(path)
+    path.write_text("the user's")
     with pytest.raises(JaxJerkError, match=r"b\.txt is not a file that"):
-        work()
+        destination.write({PATH: b"second", path: b"ours"})
+    assert PATH.read_text() == "first"
     assert path.read_text() == "the user's"
 
 
 def test_a_command_sees_what_another_process_has_written_since_it_started():
-    destination = Destination(PATH.parent, Rule("export"))
+    destination = Destination(PATH.parent, "export")
     destination.check(PATH)
     write("second")
     destination.check(PATH)
 
 
-def test_a_damaged_line_of_the_journal_costs_no_other():
-    with (PATH.parent / JOURNAL).open("ab") as journal:
-        journal.write(b'\n\xff\n[]\n{"name": [], "sha256": 1, "command": 2}\n{"name": "cut sh')
+def test_a_damaged_line_of_the_ledger_costs_no_other():
+    with (PATH.parent / LEDGER).open("ab") as ledger:
+        ledger.write(b'\n\xff\n[]\n{"name": [], "sha256": 1, "command": 2}\n{"name": "cut sh')
     write("second")
     write("third")
+
+
+def test_a_ledger_lists_no_file_outside_its_folder():
+    destination = Destination(PATH.parent, "export")
+    destination.ledger.add(Entry(name, "0", "export") for name in ("../notes.txt", str(Path("notes.txt").absolute())))
+    assert destination.listed() == [PATH]

@@ -6,11 +6,11 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+from jaxjerk.overwriting.unrecorded.commands import from_report
 from numpy.testing import assert_allclose
 from support import ONSET, TIME, angle_between, positions, rotations
 
 from jaxjerk import JaxJerkError, Profile, Recording, decompose, load, save_report
-from jaxjerk.overwriting.unrecorded.commands import from_report
 from jaxjerk.report.content import content_of
 from jaxjerk.report.overview import titles_of
 

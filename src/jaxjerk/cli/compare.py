@@ -25,17 +25,15 @@ def compare(
     """Compare each measure of the movements between conditions, with the subject as the unit."""
     options = CompareOptions(**keywords_of(CompareOptions, keywords))
     from jaxjerk.cli.outputs import safe_name
+    from jaxjerk.files import captured
     from jaxjerk.overwriting.destination import Destination
-    from jaxjerk.overwriting.rule import Rule
     from jaxjerk.report.comparison_files import comparison_files
     from jaxjerk.study.comparison import compared
     from jaxjerk.study.stored_tables import read_study
 
     comparison = compared(*read_study(results), options)
     out = out or (results if results.is_dir() else results.parent) / safe_name(f"by-{options.by}")
-    destination, files = Destination(out, Rule("compare", overwrite, [results])), comparison_files(comparison, format)
+    destination, files = Destination(out, "compare", overwrite, [results]), comparison_files(comparison, format)
     destination.check(*(out / name for name in files))
-    for name, write in files.items():
-        with destination.replacing(out / name) as draft:
-            write(draft)
+    destination.write_tables({out / name: captured(write, name) for name, write in files.items()}, destination.listed())
     say(f"{comparison}\nWrote to {out}: {', '.join(files)}")

@@ -1,6 +1,5 @@
 """`jaxjerk export` turns results or recordings into a goal list, poses or a glTF animation."""
 
-import os
 from dataclasses import make_dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -10,12 +9,11 @@ import typer
 
 from jaxjerk.cli.console import say
 from jaxjerk.cli.flags import Overwrite, with_flags
-from jaxjerk.errors import FileError, OptionError
-from jaxjerk.files import sha256_of
+from jaxjerk.errors import OptionError
+from jaxjerk.files import captured
 from jaxjerk.io.animation import USUAL_RATE
 from jaxjerk.io.options import ReadOptions
 from jaxjerk.keywords import keywords_in
-from jaxjerk.overwriting.rule import ADVICE, Rule
 
 # The options of reading, without the two whose flags describe the export here.
 _Reading = make_dataclass(
@@ -92,8 +90,8 @@ def export(
     from jaxjerk.decomposition.storage import load
     from jaxjerk.io.animation import writer
     from jaxjerk.io.animation.motion import Motion
+    from jaxjerk.io.originals import keep_originals
     from jaxjerk.overwriting.destination import Destination
-    from jaxjerk.overwriting.unrecorded.commands import from_export
     from jaxjerk.runtime.cache import keep_compilations
 
     writer.check_format(out, unity, rate, tolerance, rotation_tolerance)
@@ -104,10 +102,8 @@ def export(
     if options.given() and not recordings:
         raise OptionError("the flags for reading apply only to recordings, and every file here is a result")
     fits = [load(file) for file in files if file not in recordings]
-    _keep_recordings(out, [fit.source for fit in fits if fit.source], overwrite)
-    form = partial(from_export, nameless_track=not all(fit.name for fit in fits))
-    inputs = [*files, *filter(None, [options.labels])]
-    destination = Destination(out.parent, Rule("export", overwrite, inputs, form))
+    keep_originals(out, fits)
+    destination = Destination(out.parent, "export", overwrite, [*files, options.labels])
     recorded = [track for file in recordings for track in _tracks_in(file, options)]
     motions = list(map(Motion.of, fits))
     for text in edit or []:
@@ -116,17 +112,17 @@ def export(
         motions = edits.pinned(motions, text)
     motions = edits.stretched(motions, stretch or [])
     keep_compilations()
-    with destination.replacing(out) as draft:
-        writer.export(
-            [*motions, *recorded],
-            draft,
-            unity=unity,
-            rate=rate,
-            unit=unit,
-            frame=frame,
-            tolerance=tolerance,
-            rotation_tolerance=rotation_tolerance,
-        )
+    write = partial(
+        writer.export,
+        [*motions, *recorded],
+        unity=unity,
+        rate=rate,
+        unit=unit,
+        frame=frame,
+        tolerance=tolerance,
+        rotation_tolerance=rotation_tolerance,
+    )
+    destination.write({out: captured(write, out.name)})
     count = sum(len(span.numbers) for motion in motions for span in motion.segments)
     parts = [f"{counted(count, 'submovement')} of {counted(len(motions), 'track')}"] * bool(motions)
     say(f"Wrote {out}: {', and '.join(parts + [counted(len(recorded), 'recorded track')] * bool(recorded))}.")
@@ -141,12 +137,3 @@ def _tracks_in(file: Path, options: ReadOptions) -> list[Any]:
     for omission in contents.omissions:
         say(f"{file}: {omission}")
     return [replace(playback_of(one), axes=contents.axes[name] or None) for name, one in contents.recordings.items()]
-
-
-def _keep_recordings(out: Path, sources: list[dict[str, Any]], overwrite: bool) -> None:
-    """Refuse to replace a fitted recording. It may look like an export, so one that has moved is found by its hash."""
-    if os.path.realpath(out) in [source.get("path") for source in sources]:
-        raise FileError(f"{out} is the recording that was fitted: choose another name")
-    exists = os.path.isfile(out)  # noqa: PTH113 - Path.is_file raises an error for a name that is too long
-    if exists and not overwrite and sha256_of(out) in [source.get("sha256") for source in sources]:
-        raise FileError(f"{out} holds the recording that was fitted: {ADVICE}")

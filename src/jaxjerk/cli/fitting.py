@@ -1,25 +1,32 @@
-"""The work of `jaxjerk fit`: read the files in batches, fit the tracks that have no result yet, and save."""
+"""The work of `jaxjerk fit`: read the files in batches, fit the tracks that have no valid result, and save.
 
-from collections.abc import Callable, Iterator
+The folder's earlier files take the same way as those that the command names. So the tables never hold anything that a
+fresh command would not write.
+"""
+
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from jaxjerk.cli.console import complain, progress_bar, say
-from jaxjerk.cli.outputs import Outputs
-from jaxjerk.cli.tables import Result, check_tables, write_tables
+from jaxjerk.cli.outdated import set_comparisons_aside
+from jaxjerk.cli.outputs import Claim, Outputs
+from jaxjerk.cli.stored import refuse_copies
+from jaxjerk.cli.tables import Result, table_files
 from jaxjerk.decomposition.many import Outcome, as_finished
 from jaxjerk.decomposition.result import Fit
 from jaxjerk.decomposition.result.summary import advice, caveats, counted, headline
 from jaxjerk.errors import FileError, JaxJerkError
-from jaxjerk.files import make_folder
 from jaxjerk.io.jobs import Job, JobReader
 from jaxjerk.overwriting.destination import Destination
-from jaxjerk.overwriting.rule import Rule
-from jaxjerk.overwriting.unrecorded.commands import from_fit
+from jaxjerk.paths import identity, seen_from, shared_folder
+from jaxjerk.recording import Recording
 from jaxjerk.runtime.cache import keep_compilations
 from jaxjerk.study.options import StudyOptions
+from jaxjerk.study.pairing import add_partners
+from jaxjerk.study.tables import TABLES
 from jaxjerk.study.targets import aim_of_job
 
 if TYPE_CHECKING:
@@ -46,113 +53,141 @@ class Fitting:
     cluster: str | None
     overwrite: bool
     _done: list[_Done] = field(default_factory=list)
+    _read: set[Hashable] = field(default_factory=set)  # the identities of the files that could be read
+    _by_content: dict[str, str] = field(default_factory=dict)  # their names, by their SHA-256
 
     def run(self, files: list[Path], out: Path) -> bool:
         """Return whether every track was fitted."""
-        files = list({file.resolve(): file for file in files}.values())
-        waiting, sound, files_fitted = list[Job](), True, 0
-        make_folder(out)
-        inputs = [*files, *filter(None, [self.reader.reading.labels])]
-        outputs = Outputs(Destination(out, Rule("fit", self.overwrite, inputs, from_fit)))
-        check_tables(outputs)
+        files = list({identity(file): file for file in files}.values())
+        destination = Destination(out, "fit", self.overwrite, [*files, self.reader.reading.labels])
+        outputs, tables = Outputs(destination, self.reader.flags), [out / name for name in TABLES]
+        with destination.locked():
+            destination.check(*tables)
+            earlier = outputs.survey(files)
+        refuse_copies(files, earlier)
+        # The tables name files as they were typed, but an absolute path would give away the user's folders.
+        base = shared_folder(*(file.parent for file in files + earlier)) if any(map(Path.is_absolute, files)) else None
         keep_compilations()
+        sound, named = self._fit_files(files, base or Path(), outputs, named=True), len(self._done)
+        with destination.locked():  # Of several commands at once, the last must see the results of all.
+            sound &= self._fit_files(outputs.survey(files), base or Path(), outputs, named=False)
+            if not self._done:
+                if sound:
+                    complain("no track is left to fit")
+                if any(map(Path.exists, tables)):
+                    say(f"The tables in {out} are still those of an earlier command.")
+                return False
+            if kept := len(self._done) - named:
+                self._done.sort(key=lambda one: str(one.result.track.file))  # so that the history does not show
+                say(f"The tables keep {counted(kept, 'track')} of other files, fitted before.")
+            self.reader.finish()
+            sound &= self._paired()
+            self._publish(outputs)
+        return sound
+
+    def _fit_files(self, files: list[Path], base: Path, outputs: Outputs, named: bool) -> bool:
+        """Return whether every track was fitted. Those that are done already get a line only in `named` files."""
+        waiting, sound, files_fitted = list[Job](), True, 0
         with progress_bar(len(files)) as advance:
             for number, file in enumerate(files, 1):
                 try:
-                    waiting += self._jobs(file)
+                    waiting += self._jobs(file, seen_from(base, file))
                 except JaxJerkError as error:
                     complain(str(error))
                     sound = False
                 if number == len(files) or sum(len(job.recording.time) for job in waiting) > SAMPLES_AT_ONCE:
-                    done = self._complete(
-                        waiting, outputs, partial(advance, (number - files_fitted) / max(len(waiting), 1))
-                    )
+                    progress = partial(advance, (number - files_fitted) / max(len(waiting), 1))
+                    done = self._complete(list(_claims(waiting, outputs)), outputs, progress, named)
                     self._done += done
                     sound, waiting, files_fitted = sound and len(done) == len(waiting), [], number
-        if not self._done:
-            if sound:
-                complain("no track is left to fit")
-            return False
-        self.reader.finish()
-        sound &= write_tables(outputs, [one.result for one in self._done], files, self.reader.options, self.study)
-        each = f"a JSON{' and a picture' * self.pictures} for each track"
-        say(f"Wrote {out / 'submovements.csv'}, tracks.csv, movements.csv and profiles.csv, and {each}.")
-        if self.sheets and (len(self._done) >= FEWEST_FOR_A_SHEET or not self.pictures):
-            from jaxjerk.cli.contact_sheets import write_contact_sheets
-
-            thumbnails = [one.thumbnail for one in self._done if one.thumbnail]
-            sheets = write_contact_sheets(out / SHEETS, thumbnails, self.overwrite)
-            say(f"Wrote {counted(len(sheets), 'contact sheet')} to {out / SHEETS}.")
         return sound
 
-    def _jobs(self, file: Path) -> list[Job]:
-        """A target that is wrong stops its file before the fit."""
-        jobs = self.reader.jobs(file)
+    def _jobs(self, file: Path, name: str) -> list[Job]:
+        """A target that is wrong stops its file before the fit. It is stored, since the picture shows it."""
+        jobs = self.reader.jobs(file, name)
         for job in jobs:
-            aim_of_job(job, self.study.target)
+            aim = aim_of_job(job, self.study.target)
+            job.source["target"] = (
+                None if aim is None else aim.name if isinstance(aim, Recording) else str(aim.tolist())
+            )
+        self._read.add(identity(file))
+        if jobs and (twin := self._by_content.setdefault(jobs[0].source["sha256"], name)) != name:
+            say(f"{name} has the same content as {twin}, and the tables hold both.")
         return jobs
 
-    def _complete(self, jobs: list[Job], outputs: Outputs, progress: Callable[[float], None]) -> list[_Done]:
+    def _complete(
+        self, claims: list[Claim], outputs: Outputs, progress: Callable[[float], None], named: bool
+    ) -> list[_Done]:
         """Return the jobs that succeed, in order. Each is saved as soon as it is done."""
-        claims, done = list(_claims(jobs, outputs)), {}
-        jobs, stored_fits = [job for job, _, _ in claims], [stored for _, _, stored in claims]
-        if self.pictures and stored_fits.count(None) >= MANY_PICTURES:
-            say(
-                f"Drawing {len(jobs)} pictures takes longer than the fits: --pictures sheets draws only contact sheets."
-            )
-        for index, outcome in _outcomes(jobs, stored_fits, self.cluster, lambda share: progress(share / 2)):
-            job, path, stored = claims[index]
+        done = {}
+        if self.pictures and (pictures := sum(not claim.keeps_picture for claim in claims)) >= MANY_PICTURES:
+            say(f"Drawing {pictures} pictures takes longer than the fits: --pictures sheets draws only contact sheets.")
+        for index, outcome in _outcomes(claims, self.cluster, lambda share: progress(share / 2)):
+            job, stored = claims[index].job, claims[index].fit is not None
             if isinstance(outcome, JaxJerkError):
                 complain(f"{_label(job)}: {outcome}")
             else:
-                done[index] = self._saved(
-                    replace(outcome, source=job.source, labels=job.recording.labels), job, path, stored, outputs
-                )
-                if len(jobs) <= MOST_LINES:
-                    remarks = [headline(outcome), caveats(outcome), advice(outcome), "done before" * bool(stored)]
+                done[index] = self._saved(outcome, claims[index], outputs)
+                if len(claims) <= MOST_LINES and (named or not stored):
+                    remarks = [headline(outcome), caveats(outcome), advice(outcome), "done before" * stored]
                     say(f"{_label(job)}: " + "; ".join(filter(None, remarks)))
             progress(1 / 2)  # Saving and measuring take about as long as the fit.
-        if len(jobs) > MOST_LINES:
-            say(_overview([one.result.fit for one in done.values()], len(jobs) - stored_fits.count(None)))
+        if len(claims) > MOST_LINES:
+            say(_overview([one.result.fit for one in done.values()], sum(claim.fit is not None for claim in claims)))
         return [done[index] for index in sorted(done)]
 
-    def _saved(self, fit: Fit, job: Job, path: Path, stored: Fit | None, outputs: Outputs) -> _Done:
-        aim, small = aim_of_job(job, self.study.target), None
-        if _needs_saving(job, stored):
-            path = outputs.save(fit, job, path)
-        if self.pictures:
-            from jaxjerk.report.plot import save_plot  # Matplotlib is slow to load.
+    def _saved(self, fit: Fit, claim: Claim, outputs: Outputs) -> _Done:
+        recording, aim, picture, small = claim.job.recording, aim_of_job(claim.job, self.study.target), None, None
+        fit = replace(fit, name=recording.name, source=claim.job.source, labels=recording.labels)
+        if self.pictures and not claim.keeps_picture:
+            from jaxjerk.report.plot import plot  # Matplotlib is slow to load.
+            from jaxjerk.report.saving import rendered
 
-            # A picture from before may lack the target, and is drawn again unless the user has changed it.
-            picture = path.with_suffix(".png")
-            if not picture.exists() or (aim is not None and outputs.destination.may_replace(picture)):
-                with outputs.destination.replacing(picture) as draft:
-                    save_plot(fit, job.recording, draft, aim)
+            picture = rendered(plot(fit, recording, aim))
+        path = outputs.save(fit, claim, picture)
         if self.sheets:
             from jaxjerk.report.contact_sheet import thumbnail
 
-            small = thumbnail(fit, job.recording, path.stem, self.study, aim)
-        return _Done(Result.of(fit, job.recording, self.study, aim), small)
+            small = thumbnail(fit, recording, path.stem, self.study, aim)
+        return _Done(Result.of(fit, recording, self.study, aim), small)
 
-
-def _claims(jobs: list[Job], outputs: Outputs) -> Iterator[tuple[Job, Path, Fit | None]]:
-    """Yield each job with its path and any stored fit. One that would replace a protected file is only reported."""
-    for job in jobs:
-        path, stored = outputs.claim(job)
-        replaced = [path] * _needs_saving(job, stored) + [path.with_suffix(".png")] * (stored is None)
+    def _paired(self) -> bool:
+        """Pair the movements if that was asked for, and return whether it could be done."""
         try:
-            outputs.destination.check(*replaced)
+            if self.study.pair:
+                add_partners([one.result.track for one in self._done], self.study, say)
+        except JaxJerkError as error:
+            complain(str(error))
+            return False
+        return True
+
+    def _publish(self, outputs: Outputs) -> None:
+        """Write the tables, and bring all that was made from the earlier ones into line with them."""
+        out, sheets = outputs.folder, Destination(outputs.folder / SHEETS, "fit", self.overwrite)
+        changed = outputs.destination.write_tables(table_files(out, [one.result for one in self._done], self.study))
+        each = f"a JSON{' and a picture' * self.pictures} for each track"
+        say(f"Wrote {out / 'submovements.csv'}, tracks.csv, movements.csv and profiles.csv, and {each}.")
+        outputs.tidy(self._read)
+        if changed:
+            set_comparisons_aside(out)
+        pages = {}
+        if self.sheets and (len(self._done) >= FEWEST_FOR_A_SHEET or not self.pictures):
+            from jaxjerk.cli.contact_sheets import contact_sheets
+
+            pages = contact_sheets(sheets.folder, [one.thumbnail for one in self._done if one.thumbnail])
+        if pages or changed:
+            sheets.write(pages, [path for path in sheets.listed() if path not in pages and sheets.is_own(path)])
+        if pages:
+            say(f"Wrote {counted(len(pages), 'contact sheet')} to {sheets.folder}.")
+
+
+def _claims(jobs: list[Job], outputs: Outputs) -> Iterator[Claim]:
+    """A job that would replace a protected file is only reported."""
+    for job in jobs:
+        try:
+            yield outputs.claim(job)
         except FileError as error:
             complain(f"{_label(job)}: {error}")
-        else:
-            yield job, path, stored
-
-
-def _needs_saving(job: Job, stored: Fit | None) -> bool:
-    """The result of a file that has moved is saved again with the new path, as is one whose labels have changed."""
-    return (
-        stored is None or (stored.source or {})["path"] != job.source["path"] or stored.labels != job.recording.labels
-    )
 
 
 def _overview(fits: list[Fit], stored: int) -> str:
@@ -171,15 +206,15 @@ def _label(job: Job) -> str:
 
 
 def _outcomes(
-    jobs: list[Job], stored: list[Fit | None], cluster: str | None, progress: Callable[[float], None]
+    claims: list[Claim], cluster: str | None, progress: Callable[[float], None]
 ) -> Iterator[tuple[int, Outcome]]:
-    """Yield each job's index with its fit or error: first the stored fits, then the new ones as they finish."""
-    for index, fit in enumerate(stored):
-        if fit is not None:
+    """Yield each claim's index with its fit or error: first the stored fits, then the new ones as they finish."""
+    for index, claim in enumerate(claims):
+        if claim.fit is not None:
             progress(1)
-            yield index, fit
-    for options in dict.fromkeys(job.options for job in jobs):
-        if due := [index for index, job in enumerate(jobs) if job.options == options and stored[index] is None]:
-            recordings = [jobs[index].recording for index in due]
+            yield index, claim.fit
+    for options in dict.fromkeys(claim.job.options for claim in claims):
+        if due := [index for index, claim in enumerate(claims) if claim.job.options == options and claim.fit is None]:
+            recordings = [claims[index].job.recording for index in due]
             for place, outcome in as_finished(recordings, options, cluster, progress, assessed=True):
                 yield due[place], outcome

@@ -1,6 +1,7 @@
 """`jaxjerk fuse` combines an optical tracker's file and an IMU's into one table of poses and a picture."""
 
 import re
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +10,7 @@ import typer
 from jaxjerk.cli.console import say
 from jaxjerk.cli.flags import Overwrite, keywords_of, with_flags
 from jaxjerk.errors import JaxJerkError, OptionError
+from jaxjerk.files import captured
 from jaxjerk.fuse_options import FuseOptions, positive_number
 from jaxjerk.io.options import ReadOptions
 
@@ -51,14 +53,12 @@ def fuse(
     from jaxjerk.io.reader import read_contents
     from jaxjerk.io.table import listed
     from jaxjerk.overwriting.destination import Destination
-    from jaxjerk.overwriting.rule import Rule
-    from jaxjerk.overwriting.unrecorded.commands import from_fuse
     from jaxjerk.runtime.cache import keep_compilations
 
     if out.suffix.lower() != ".csv":
         raise OptionError(f"--out must name a .csv file, not {out}")
     picture = out.with_suffix(".png")
-    destination = Destination(out.parent, Rule("fuse", overwrite, [optical, imu], from_fuse))
+    destination = Destination(out.parent, "fuse", overwrite, [optical, imu, keywords["labels"]])
     destination.check(out, *[picture] * plot)
     rate = None if resample is None else positive_number("--resample", resample)
     contents = read_contents(optical, **keywords_of(ReadOptions, keywords))
@@ -86,13 +86,12 @@ def fuse(
     recording, _, faults = without_faults(recording) if clean else (recording, [], [])
     fused = api.fuse(recording, readings, **keywords_of(FuseOptions, keywords))
     even = fused.resample(rate)
-    with destination.replacing(out) as draft:
-        write_poses(draft, even, "xyz")
+    files = {out: captured(partial(write_poses, recording=even, axes="xyz"), out.name)}
     heading = ", ".join([f"{track}: {counted(len(recording.time), 'optical sample')}", *faults])
     if plot:
         from jaxjerk.report.fusion import plot_fusion
-        from jaxjerk.report.saving import save_figure
+        from jaxjerk.report.saving import rendered
 
-        with destination.replacing(picture) as draft:
-            save_figure(plot_fusion(fused, readings, heading), draft)
+        files[picture] = rendered(plot_fusion(fused, readings, heading))
+    destination.write_tables(files, [picture])
     say(f"{heading}\n{fused}\nwrote {counted(len(even.time), 'sample')} to {out}")

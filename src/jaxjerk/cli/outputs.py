@@ -2,78 +2,156 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterator
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jaxjerk.cli.console import say
+from jaxjerk.cli.outdated import OUTDATED, outdated_among, set_aside
+from jaxjerk.cli.stored import Stored, StoredResults, files_fitted_with, fit_key
 from jaxjerk.decomposition.result import Fit
-from jaxjerk.decomposition.result.document import as_json
-from jaxjerk.decomposition.storage import load
+from jaxjerk.decomposition.result.fit import stored_at
 from jaxjerk.errors import FileError
 from jaxjerk.io.jobs import Job
-from jaxjerk.overwriting.destination import Destination
+from jaxjerk.io.table import listed
+from jaxjerk.overwriting.destination import Destination, differs
+from jaxjerk.paths import identity, seen_from
 
 LONGEST_STEM = 150  # bytes; most file systems allow 255, and suffixes are added to it
+_SUFFIXED = re.compile(r"\.[0-9a-f]{8}(-\d+)?\.json$")
 
 
-@dataclass
-class Outputs:
-    destination: Destination
-    _taken: set[str] = field(default_factory=set)
-    _passed_over: set[Path] = field(default_factory=set)
+class Claim(NamedTuple):
+    """The place of a track's result."""
+
+    job: Job
+    path: Path
+    earlier: Stored | None  # the result that is there now
+    fit: Fit | None  # a stored fit that is still valid, from there or from elsewhere in the folder
 
     @property
-    def folder(self) -> Path:
-        return self.destination.folder
+    def picture(self) -> Path:
+        return self.path.with_suffix(".png")
 
-    def claim(self, job: Job) -> tuple[Path, Fit | None]:
-        """Return the path of a track's JSON, and the fit stored there if it has the job's source and options.
+    @property
+    def keeps_picture(self) -> bool:
+        """Whether there is a picture, and it shows this fit under its name and with its target."""
+        if not (self.earlier and self.fit is self.earlier.fit and self.picture.exists()):
+            return False
+        return (self.fit.name, self.earlier.source.get("target")) == (
+            self.job.recording.name,
+            self.job.source["target"],
+        )
 
-        A name that another track has, in this run or an earlier one, gets a suffix. Only the track's own earlier
-        result is ever replaced.
+
+class Outputs:
+    """The results of one command, whose `flags` are those of its `JobReader`."""
+
+    def __init__(self, destination: Destination, flags: dict[str, Any]) -> None:
+        self.destination, self.folder, self._flags = destination, destination.folder, flags
+        self._stored, self._taken, self._passed_over = StoredResults(destination), set[str](), set[Path]()
+        self._used, self._refused = dict[Path, Fit](), set[Path]()
+        self._suffixed, self._spare = dict[tuple[Hashable, str], Path](), dict[str, list[Stored]]()
+
+    def survey(self, files: list[Path]) -> list[Path]:
+        """Take stock of the folder, and return the other files that belong in its tables."""
+        results = self._stored.within(self.folder, besides=self._used)
+        outdated, self._spare = self._stored.within(self.folder / OUTDATED), defaultdict(list)
+        for one in results:
+            if one.file and _SUFFIXED.search(one.path.name):
+                self._suffixed[identity(one.file), one.fit.name] = one.path
+        for one in [one for one in results if one.is_orphan] + outdated:
+            self._spare[fit_key(one.source)].append(one)
+        named = set(map(identity, files))
+        return [file for key, file in files_fitted_with(self._flags, results, outdated).items() if key not in named]
+
+    def claim(self, job: Job) -> Claim:
+        """Find a place for a track's result, and raise an error if a file there must not be replaced.
+
+        A name that a track of another recording has, in this run or an earlier one, gets a suffix.
         """
-        name, source = job.recording.name, job.source
-        for path in self._paths(Path(source["path"]), name):
+        file, name, key = Path(job.source["path"]), job.recording.name, fit_key(job.source)
+        for path in self._paths(file, name):
             if path.name.casefold() in self._taken:
                 continue
             try:
-                fit = _stored(path)
+                earlier = self._result_at(path)
             except FileError as error:
                 if path not in self._passed_over:
                     say(f"{error}. It stays as it is, and the result gets another name")
                 self._passed_over.add(path)
                 continue
-            if fit is None or (fit.name == name and _same_file(fit.source or {}, source)):
+            if earlier is None or _gives_way(earlier, job):
                 break
         self._taken.add(path.name.casefold())
-        place = {"file": source["file"], "path": source["path"]}
-        return path, fit if fit and fit.options == job.options and (fit.source or {}) | place == source else None
+        candidates = filter(None, [earlier, *self._spare.get(key, [])])
+        valid = (
+            one.fit for one in candidates if one.own and (fit_key(one.source), one.fit.options) == (key, job.options)
+        )
+        claim = Claim(job, path, earlier, next(valid, None))
+        try:
+            self.destination.check(path, *[claim.picture] * (not claim.keeps_picture))
+        except FileError:
+            self._refused.add(path)
+            raise
+        return claim
 
-    def save(self, fit: Fit, job: Job, claimed: Path) -> Path:
-        """Return the path that the fit was saved to. Another command may have used the claimed one meanwhile."""
-        content = as_json(fit).encode()
+    def save(self, fit: Fit, claim: Claim, picture: bytes | None) -> Path:
+        """Return the path that the fit is saved at. Another command may have used the claimed one meanwhile."""
         with self.destination.locked():
-            self._taken.remove(claimed.name.casefold())
-            path, same = self.claim(job)
-            if same is None and (picture := path.with_suffix(".png")).exists():
-                self.destination.check(path)
-                self.destination.remove(picture)  # It shows an earlier fit.
-            self.destination.write(path, content)
-        return path
+            if self._stored.at(claim.path) is not claim.earlier:
+                self._taken.remove(claim.path.name.casefold())
+                claim = self.claim(claim.job)
+            earlier, contents = claim.earlier, {claim.path: stored_at(fit, claim.path)}
+            # Only the track's own earlier result is ever replaced.
+            if earlier and earlier.fit is not claim.fit and not _is_of(Path(earlier.source["path"]), claim.job):
+                set_aside(earlier, self.destination)
+            if picture is not None:
+                self.destination.write(contents | {claim.picture: picture})
+            elif claim.picture.exists() and not claim.keeps_picture:
+                self.destination.write(contents, removing=[claim.picture])
+            elif differs(claim.path, contents[claim.path]):
+                self.destination.write(contents)
+        self._used[claim.path] = fit
+        return claim.path
 
-    def unclaimed(self) -> list[Path]:
-        """Return the folder's JSON files that belong to no track of this command."""
-        return [path for path in sorted(self.folder.glob("*.json")) if path.name.casefold() not in self._taken]
+    def tidy(self, read: Collection[Hashable]) -> None:
+        """Set the outdated results aside, and name the others that are not in the tables."""
+        others, moved = self._stored.within(self.folder, besides={*self._used, *self._refused}), []
+        outdated = outdated_among(others, read, self._flags)
+        in_use = {(fit_key(fit.source or {}), fit.options) for fit in self._used.values()}
+        for one in self._stored.within(self.folder / OUTDATED) + outdated:
+            if one.own and (fit_key(one.source), one.fit.options) in in_use:  # It lives on under another name.
+                self.destination.write(
+                    {}, list(filter(self.destination.is_own, [one.path, one.path.with_suffix(".png")]))
+                )
+            elif one.path.parent == self.folder:
+                set_aside(one, self.destination)
+                moved.append(one.path.name)
+        if moved:
+            reason = "their recordings are gone, have changed or are read another way"
+            say(f"Moved to {self.folder / OUTDATED}, since {reason}: {listed(moved)}")
+        if left := [one.path.name for one in others if one.path.exists()]:
+            reason = "they have other flags, are from another version of jaxjerk or were not asked for"
+            say(
+                f"Not in the tables, since {reason}: {listed(left)}. To have them in, fit all the files in one command."
+            )
+
+    def _result_at(self, path: Path) -> Stored | None:
+        """Return None if the name is free. A picture with no result may be the user's own."""
+        if (stored := self._stored.at(path)) is None and (picture := path.with_suffix(".png")).exists():
+            raise FileError(f"{picture} belongs to no result")
+        return stored
 
     def _paths(self, file: Path, name: str) -> Iterator[Path]:
-        """Yield paths to try for a track. The plain name comes first, unless the track has a suffixed file."""
+        """Yield paths to try for a track. The plain name comes first, unless the track has a suffixed result."""
+        if suffixed := self._suffixed.get((identity(file), name)):
+            yield suffixed
         plain = plain_name(file, name)
-        suffix = hashlib.sha256(ascii((str(file), name)).encode()).hexdigest()[:8]
-        if not (self.folder / f"{plain}.{suffix}.json").exists():
-            yield self.folder / f"{plain}.json"
+        yield self.folder / f"{plain}.json"
+        suffix = hashlib.sha256(ascii((seen_from(self.folder, file), name)).encode()).hexdigest()[:8]
         yield self.folder / f"{plain}.{suffix}.json"
         yield from (self.folder / f"{plain}.{suffix}-{number}.json" for number in count(2))
 
@@ -88,16 +166,12 @@ def safe_name(name: str) -> str:
     return plain.strip("._-").encode()[:LONGEST_STEM].decode(errors="ignore") or "track"
 
 
-def _same_file(earlier: dict[str, Any], source: dict[str, Any]) -> bool:
-    """Return whether two sources are one file. It has moved if the old path is gone and the content is the same."""
-    moved = earlier.get("sha256") == source["sha256"] and not Path(str(earlier.get("path"))).exists()
-    return earlier.get("path") == source["path"] or moved
+def _gives_way(earlier: Stored, job: Job) -> bool:
+    """Return whether a result is of the job's own track, or of one with its name in a recording that is gone."""
+    if earlier.file is None or earlier.fit.name != job.recording.name:
+        return False
+    return earlier.is_orphan or _is_of(earlier.file, job)
 
 
-def _stored(path: Path) -> Fit | None:
-    """Return the fit at a path, or None if the name is free. A picture with no result may be the user's own."""
-    if path.exists():
-        return load(path)
-    if (picture := path.with_suffix(".png")).exists():
-        raise FileError(f"{picture} belongs to no result")
-    return None
+def _is_of(file: Path, job: Job) -> bool:
+    return identity(file) == identity(Path(job.source["path"]))

@@ -36,17 +36,16 @@ def report(
     from jaxjerk.decomposition.result.summary import counted
     from jaxjerk.decomposition.storage import load
     from jaxjerk.io.sources import Sources
+    from jaxjerk.origin import file_of
     from jaxjerk.overwriting.destination import Destination
-    from jaxjerk.overwriting.rule import Rule
-    from jaxjerk.overwriting.unrecorded.commands import from_report
     from jaxjerk.report.content import content_of
-    from jaxjerk.report.page import html_path, save_page
+    from jaxjerk.report.page import html_path, page_of
     from jaxjerk.runtime.cache import keep_compilations
 
     options = MovementOptions(**keywords)
     out, files, sources, contents = html_path(out), result_files(results), Sources(source or []), []
-    destination = Destination(out.parent, Rule("report", overwrite, files, from_report))
-    destination.check(out)
+    inputs = list[Path | None](files)
+    Destination(out.parent, "report", overwrite, inputs).check(out)
     keep_compilations()
     for file in files:
         try:
@@ -54,12 +53,12 @@ def report(
         except JaxJerkError as error:  # Its message names the file already.
             complain(str(error))
             continue
+        inputs.append(file_of(fit.source))
         try:
             contents.append(content_of(fit, sources.recording(fit.source), options))
         except JaxJerkError as error:
             complain(f"{file}: {error}")
     if contents:
-        with destination.replacing(out) as draft:
-            save_page(contents, draft)
+        Destination(out.parent, "report", overwrite, inputs).write({out: page_of(contents)})
         say(f"Wrote {out}, with {counted(len(contents), 'track')}.")
     raise typer.Exit(int(len(contents) < len(files)))

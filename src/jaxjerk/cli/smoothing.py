@@ -1,5 +1,6 @@
 """The work of `jaxjerk smooth`: fit a curve to each track, and write its table and pictures."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,10 @@ from jaxjerk.cli.faults import without_faults
 from jaxjerk.cli.outputs import plain_name
 from jaxjerk.decomposition.result.summary import counted
 from jaxjerk.errors import JaxJerkError
+from jaxjerk.files import captured
 from jaxjerk.io.poses import write_poses
 from jaxjerk.io.reader import read_contents
 from jaxjerk.overwriting.destination import Destination
-from jaxjerk.overwriting.rule import Rule
-from jaxjerk.overwriting.unrecorded.commands import from_smooth
 from jaxjerk.recording import Recording
 from jaxjerk.runtime.cache import keep_compilations
 
@@ -36,12 +36,13 @@ def smooth_file(
     """Return whether every track was smoothed. `reading` holds the options of `read`, and `curve` those of `smooth`."""
     contents, failed = read_contents(file, **reading), False
     stems = dict(zip(contents.recordings, _stems(file, list(contents.recordings)), strict=True))
-    destination = Destination(out, Rule("smooth", overwrite, [file], from_smooth))
+    destination = Destination(out, "smooth", overwrite, [file, reading["labels"]])
     suffixes = [".csv", *[".png"] * plot, *[".gif"] * animate]
     destination.check(*(out / f"{stem}{suffix}" for stem in stems.values() for suffix in suffixes))
     keep_compilations()
     for omission in contents.omissions:
         say(f"{file}: {omission}")
+    files, summary = dict[Path, bytes](), list[str]()
     for track, recording in contents.recordings.items():
         try:
             recording, breaks, faults = without_faults(recording) if clean else (recording, [], [])
@@ -57,18 +58,18 @@ def smooth_file(
         wrote = (
             f"wrote {counted(len(even.time), 'sample')} to {table}" + ", in place of an earlier one" * table.exists()
         )
-        with destination.replacing(table) as draft:
-            write_poses(draft, even, contents.axes[track])
+        files[table] = captured(partial(write_poses, recording=even, axes=contents.axes[track]), table.name)
         if plot:
-            from jaxjerk.report.saving import save_figure  # Matplotlib is slow to load.
+            from jaxjerk.report.saving import rendered  # Matplotlib is slow to load.
             from jaxjerk.report.smoothing import plot_smoothed
 
-            with destination.replacing(table.with_suffix(".png")) as draft:
-                save_figure(plot_smoothed(smoothed, "\n".join(lines), contents.axes[track]), draft)
+            files[table.with_suffix(".png")] = rendered(plot_smoothed(smoothed, "\n".join(lines), contents.axes[track]))
         if animate and even.rotation is not None:
-            with destination.replacing(table.with_suffix(".gif")) as draft:
-                _animate(draft, even)
-        say("\n  ".join([*lines, wrote]))
+            files[table.with_suffix(".gif")] = captured(partial(_animate, recording=even), "film.gif")
+        summary.append("\n  ".join([*lines, wrote]))
+    destination.write_tables(files, [path for path in destination.listed() if path.stem in stems.values()])
+    for text in summary:
+        say(text)
     return not failed
 
 

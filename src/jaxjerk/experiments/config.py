@@ -1,6 +1,5 @@
 """A checked config, and its text with every default spelled out."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, is_dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ import tomli_w
 
 from jaxjerk.errors import OptionError
 from jaxjerk.experiments.problems import NONE, keys_of
+from jaxjerk.paths import seen_from
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,12 +39,6 @@ def input_files(settings: Any) -> Iterator[Path]:
     elif isinstance(settings, tuple | list):
         for item in settings:
             yield from input_files(item)
-
-
-def seen_from(folder: Path, path: Path) -> str:
-    """Return a relative path, which stays right when data and results move together, unless the drives differ."""
-    folder, path = folder.resolve(), path.absolute()
-    return Path(os.path.relpath(path, folder) if path.anchor == folder.anchor else path).as_posix()
 
 
 def _plain(value: Any, folder: Path) -> Any:

@@ -3,22 +3,18 @@
 import json
 import shutil
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from jaxjerk.errors import FileError
 from jaxjerk.experiments.problems import ConfigError, Problem
-from jaxjerk.files import write_atomically
-from jaxjerk.io.sources import sha256_of
-from jaxjerk.overwriting.journal import Entry
-from jaxjerk.overwriting.rule import Rule
+from jaxjerk.overwriting.destination import Destination
+from jaxjerk.overwriting.ledger import Entry
 
-STATE, LEDGER, RECORD = ".jaxjerk", "written.json", "run.json"
-FORMAT, VERSION = "jaxjerk-folder", 1
-
-Ledger = set[tuple[str, str]]  # the name and the digest of each file that a run wrote
+STATE, RECORD = ".jaxjerk", "run.json"
+FORMER_LEDGER = "written.json"  # in the STATE folder, where jaxjerk 0.1 and 0.2 listed the files of a run
 
 
 def is_output_folder(folder: Path) -> bool:
@@ -51,8 +47,8 @@ def _objections(out: Path, overwrite: bool, inputs: Collection[Path]) -> list[st
             return [f"{out} holds the run's inputs, which no run wrote: name a new or an empty folder"]
         if not overwrite:
             return [f"{out} holds files that no run wrote: name a new or an empty folder, or give --overwrite"]
-    ledger = _ledger(out, overwrite)
-    return list(_in_the_way(out, {name for name, _ in ledger}, ledger, Rule("run", overwrite)).values())
+    destination = _destination(out, overwrite)
+    return list(filter(None, map(destination.objection, destination.listed())))
 
 
 @contextmanager
@@ -73,57 +69,28 @@ def drafting(out: Path, overwrite: bool = False, inputs: Collection[Path] = ()) 
 
 
 def publish(draft: Path, out: Path, overwrite: bool = False, inputs: Collection[Path] = ()) -> list[Path]:
-    """Replace the last run's results by the draft's. run.json is deleted first and written last, to mark success."""
-    files = [path for top in _visible(draft) for path in (top, *top.rglob("*")) if path.is_file()]
-    old, new = _ledger(out, overwrite), {(path.relative_to(draft).as_posix(), sha256_of(path)) for path in files}
-    replaced = {name for name, _ in new}
-    if objections := _in_the_way(out, replaced, old, Rule("run", overwrite, inputs)):
-        raise FileError("\n".join(objections.values()))
+    """Replace the last run's results by the draft's. run.json goes first and comes last, to mark success."""
+    drafts = [path for top in _visible(draft) for path in (top, *top.rglob("*")) if path.is_file()]
+    drafts.sort(key=lambda path: (path == draft / RECORD, path))
+    contents = {out / path.relative_to(draft): path.read_bytes() for path in drafts}
+    destination = _destination(out, overwrite, inputs)
     # A result that this run does not replace is deleted only if it is unchanged, even with --overwrite.
-    earlier = {name for name, _ in old}
-    kept = _in_the_way(out, earlier - replaced, old, Rule("run", False, inputs))
-    _write_ledger(out, old | new)
-    for name in sorted(earlier - kept.keys(), key=lambda name: name != RECORD):
-        (out / name).unlink(missing_ok=True)
-    names = sorted(replaced, key=lambda name: (name == RECORD, name))
-    for name in names:
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        (draft / name).replace(out / name)
-    _write_ledger(out, new)
-    return [out / name for name in names]
+    surplus = [path for path in destination.listed() if path not in contents]
+    destination.write(contents, list(filter(destination.is_own, surplus)))
+    destination.forget(surplus)
+    for path in drafts:
+        path.unlink()
+    return list(contents)
 
 
 def _visible(folder: Path) -> list[Path]:
     return [path for path in folder.iterdir() if not path.name.startswith(".")]
 
 
-def _in_the_way(out: Path, names: set[str], ledger: Ledger, rule: Rule) -> dict[str, str]:
-    """Return the objection to replacing each of those files, where there is one."""
-    objections = {}
-    for name in sorted(names):
-        entries = [Entry(Path(name).name, sha256, rule.command) for written, sha256 in ledger if written == name]
-        if objection := rule.objection(out / name, {Path(name).name: entries}.__getitem__):
-            objections[name] = objection
-    return objections
-
-
-def _ledger(out: Path, overwrite: bool) -> Ledger:
-    path = out / STATE / LEDGER
-    if not path.exists():
-        return set()
-    try:
-        stored = json.loads(path.read_bytes())
-        ledger = {(name, sha256) for name, sha256 in stored["files"]}
-        inside = all(not Path(name).anchor and ".." not in Path(name).parts for name, _ in ledger)
-        if (stored["format"], stored["version"]) == (FORMAT, VERSION) and inside:
-            return ledger
-    except (ValueError, KeyError, TypeError):
-        pass
-    if overwrite:
-        return set()
-    raise FileError(f"{path} is damaged, or is from a newer jaxjerk: name another folder, or give --overwrite")
-
-
-def _write_ledger(out: Path, ledger: Ledger) -> None:
-    document = {"format": FORMAT, "version": VERSION, "files": sorted(ledger)}
-    write_atomically(out / STATE / LEDGER, json.dumps(document, indent=1).encode())
+def _destination(out: Path, overwrite: bool, inputs: Collection[Path] = ()) -> Destination:
+    """The list that an earlier release kept is moved into the folder's ledger."""
+    destination, former = Destination(out, "run", overwrite, inputs), out / STATE / FORMER_LEDGER
+    with suppress(FileNotFoundError, ValueError, LookupError, TypeError):  # A damaged list vouches for no file.
+        destination.ledger.add(Entry(name, sha256, "run") for name, sha256 in json.loads(former.read_bytes())["files"])
+        former.unlink()
+    return destination

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from jaxjerk.errors import FileError
-from jaxjerk.experiments.config import Config, input_files, resolved, seen_from
+from jaxjerk.experiments.config import Config, input_files, resolved
 from jaxjerk.experiments.folder import RECORD, drafting, publish
 from jaxjerk.experiments.provenance import environment
 from jaxjerk.experiments.studies import STUDIES
-from jaxjerk.files import write_atomically
-from jaxjerk.io.sources import sha256_of
+from jaxjerk.files import sha256_of, write_atomically
+from jaxjerk.paths import seen_from
 
 FORMAT, VERSION = "jaxjerk-run", 1
 

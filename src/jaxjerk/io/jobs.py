@@ -1,16 +1,16 @@
 """Turn files into the tracks that are to be fitted."""
 
+import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from jaxjerk.decomposition.options import Options
 from jaxjerk.errors import OptionError
-from jaxjerk.files import sha256_of
 from jaxjerk.io.columns import motion_column
 from jaxjerk.io.decoding import stem_of
 from jaxjerk.io.layout import track_name
@@ -18,6 +18,7 @@ from jaxjerk.io.options import Channels, ReadOptions
 from jaxjerk.io.reader import Contents, read_contents
 from jaxjerk.io.table import listed
 from jaxjerk.io.trial_sheet import TrialSheet
+from jaxjerk.origin import origin_of_file
 from jaxjerk.recording import Recording
 
 _OF_THE_DESIGN = ("tracks", "name_pattern", "labels", "start", "end", "crop_clock")
@@ -42,21 +43,29 @@ class JobReader:
     _sheet: TrialSheet | None = None
     _sheet_lines: set[int] = field(default_factory=set)
 
-    def jobs(self, file: Path) -> list[Job]:
-        """Return a job for each track of a file. There is none if `keep` leaves out all its trials."""
-        contents, digest, jobs = self._contents(file), sha256_of(file), []
+    @cached_property
+    def flags(self) -> dict[str, Any]:
+        """What each result records of the command, so that a later one can tell whether it would fit the same way.
+
+        The sheet is not part of it, since the tables always take their labels from the latest command's.
+        """
+        reading = replace(self.reading, labels=None).given()
+        return {
+            "jaxjerk": version("jaxjerk"),
+            "flags_sha256": hashlib.sha256(ascii((reading, self.channels, self.options)).encode()).hexdigest(),
+            "selection": {name: reading[name] for name in ("tracks", "keep") if name in reading},
+        }
+
+    def jobs(self, file: Path, name: str) -> list[Job]:
+        """Return a job for each track of a file that the tables call `name`. `keep` may leave out all of them."""
+        contents, jobs = self._contents(file), []
         design, recordings = contents.design, contents.recordings
         self._sheet = design.sheet or self._sheet
         self._sheet_lines |= design.sheet_lines
-        origin: dict[str, Any] = {
-            "file": str(file),
-            "path": str(file.resolve()),
-            "sha256": digest,
-            "jaxjerk": version("jaxjerk"),
-        }
+        origin = {"file": name, **origin_of_file(file), **self.flags}
         # These options and the stored span give the same samples again, even if the sheet or the file's name changes.
         read = replace(self.reading, keep=design.row_criteria).given()
-        read = {name: value for name, value in read.items() if name not in _OF_THE_DESIGN}
+        read = {option: value for option, value in read.items() if option not in _OF_THE_DESIGN}
         unnamed, targets = stem_of(file), self._target_tracks(contents)
         for track, whole in recordings.items():
             part = design.parts[track]
@@ -65,6 +74,7 @@ class JobReader:
                 source = {**origin, "read": read, "track": track, "channels": kinds, "axes": contents.axes[track]}
                 source["body"] = part.body * (part.body != unnamed) + recording.name.removeprefix(track)
                 source |= {"trial": part.trial, "span": list(contents.spans[track]) if contents.spans else None}
+                source["samples_sha256"] = samples_sha256(recording)
                 target = recordings.get(track_name(self.target, part.trial)) if self.target else None
                 jobs.append(Job(recording, self.options, source, target))
         if recordings and not jobs:
@@ -96,6 +106,15 @@ class JobReader:
         return {self.target, *(column.track for column in columns)} & {
             one.body for one in contents.design.parts.values()
         }
+
+
+def samples_sha256(recording: Recording) -> str:
+    """Return a digest of all that a fit depends on besides its options. Files beside the recording may decide that."""
+    arrays = [recording.time, recording.position, recording.rotation, recording.velocity, recording.weight]
+    digest = hashlib.sha256(ascii((recording.channels, recording.unit, recording.frame)).encode())
+    for array in arrays:
+        digest.update(b"" if array is None else array.tobytes())
+    return digest.hexdigest()
 
 
 def _parts(whole: Recording, channels: Channels) -> list[Recording]:

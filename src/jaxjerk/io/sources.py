@@ -11,7 +11,6 @@ from typing import Any
 from jaxjerk.errors import FileError, JaxJerkError
 from jaxjerk.files import sha256_of
 from jaxjerk.io.decoding import stem_of
-from jaxjerk.io.layout import track_name
 from jaxjerk.io.options import ReadOptions
 from jaxjerk.io.reader import read
 from jaxjerk.io.selection import cropped
@@ -32,23 +31,19 @@ class Sources:
         self._sha256 = cache(sha256_of)
         self._read: Any = lru_cache(maxsize=1)(read)  # The tracks of one file are asked for one after another.
 
-    def recording(self, source: dict[str, Any] | None, labels: dict[str, str] | None = None) -> Recording:
+    def recording(self, source: dict[str, Any] | None) -> Recording:
         """Return the recording that a fit's `source` describes. Labels from a path or a sheet are in the fit alone."""
-        if source is None:
+        if source is None or source.keys() == {"path", "sha256"}:
             raise FileError(
-                "it was saved from Python, and names no file of samples: call jaxjerk.save_report(fit, recording, path)"
+                "it was saved from Python, and does not say how its samples were read: "
+                "call jaxjerk.save_report(fit, recording, path)"
             )
         for name, kind in FIELDS.items():
-            if not isinstance(source, dict) or not isinstance(source.get(name), kind):
+            if not isinstance(source.get(name), kind):
                 raise FileError(f"its source is damaged: it lacks {name!r}")
         whole = self._track(self._find(Path(source["path"]), source["sha256"]), source)
         channels = {kind: getattr(whole, kind) for kind in CHANNELS if kind in source["channels"]}
-        described: dict[str, Any] = {
-            "name": whole.name,
-            "unit": whole.unit,
-            "frame": whole.frame,
-            "labels": labels or whole.labels,
-        }
+        described = {name: getattr(whole, name) for name in ("name", "unit", "frame", "labels")}
         recording = Recording(whole.time, **channels, weight=whole.weight, **described)
         if (span := source.get("span")) is None:
             return recording
@@ -56,15 +51,6 @@ class Sources:
         if not (sound and (part := cropped(recording, span))):
             raise FileError("its source is damaged: its span holds no samples")
         return part
-
-    def target(self, source: dict[str, Any], name: str | None) -> Recording | None:
-        """Return the track of that name from the same file and trial, if there is one."""
-        with suppress(JaxJerkError):
-            if name:
-                return self.recording(
-                    source | {"track": track_name(name, source.get("trial")), "channels": ["position"]}
-                )
-        return None
 
     def _find(self, former: Path, sha256: str) -> Path:
         changed = None

@@ -1,55 +1,93 @@
-"""Write a command's files into a folder, replacing only those that its `Rule` allows."""
+"""A command replaces a file only if it wrote that file itself, and the file has not changed since."""
 
 import hashlib
-from collections.abc import Iterator
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
 from jaxjerk.errors import FileError
-from jaxjerk.files import make_folder, sha256_of, write_atomically, writing_to
-from jaxjerk.overwriting.journal import Entry, Journal
-from jaxjerk.overwriting.rule import Rule
+from jaxjerk.files import make_folder, sha256_of, write_together, writing_to
+from jaxjerk.overwriting.ledger import Entry, Ledger
+from jaxjerk.paths import identity
 
 LOCK = ".jaxjerk-lock"
+ADVICE = "move it away, choose another --out, or replace it with --overwrite"
 
 
 class Destination:
-    """An output folder. Every path that its methods take must lie directly in that folder."""
+    """The output folder of one command. Every path that its methods take must lie within that folder.
 
-    def __init__(self, folder: Path, rule: Rule) -> None:
-        self.folder, self._rule, self._journal = folder, rule, Journal(folder)
+    Args:
+        command: its name, such as "fit".
+        overwrite: whether the user allows any file but an input to be replaced.
+        inputs: the files that it reads.
+    """
+
+    def __init__(self, folder: Path, command: str, overwrite: bool = False, inputs: Iterable[Path | None] = ()) -> None:
+        self.folder, self.ledger, self._command, self._overwrite = folder, Ledger(folder), command, overwrite
+        self._inputs = set(map(identity, filter(None, inputs)))
+
+    def objection(self, path: Path) -> str | None:
+        """Return why a file must stay as it is, or None."""
+        with writing_to(path):
+            if not path.exists():
+                return None
+            if identity(path) in self._inputs:
+                return f"--out would overwrite the input {path}: choose another name"
+            if not path.is_file():
+                return f"{path} is there already, and is not a file: move it away, or choose another --out"
+            if self._overwrite or not path.stat().st_size or self.is_own(path):
+                return None
+        if self._digests(path):
+            return f"{path} has changed since jaxjerk {self._command} wrote it: {ADVICE}"
+        kind = "table" if path.suffix.lower() == ".csv" else "file"
+        return f"{path} is not a {kind} that jaxjerk {self._command} wrote, as far as its folder records: {ADVICE}"
 
     def check(self, *paths: Path) -> None:
         """Raise an error that names each of the files that must not be replaced."""
-        if objections := [objection for path in paths if (objection := self._objection(path))]:
+        if objections := list(filter(None, map(self.objection, paths))):
             raise FileError("\n".join(objections))
 
-    def may_replace(self, path: Path) -> bool:
-        return self._objection(path) is None
+    def is_own(self, path: Path) -> bool:
+        """Return whether the file is as the command wrote it, and is not one of its inputs."""
+        # A command records a file before putting it in place, so the ledger must be read after the file.
+        return _sha256(path) in self._digests(path) and identity(path) not in self._inputs
 
-    @contextmanager
-    def replacing(self, path: Path) -> Iterator[Path]:
-        """Yield a path to write a draft to, and then put the draft in place if the rule allows it."""
-        make_folder(self.folder)
-        with writing_to(path), TemporaryDirectory(".part", ".", self.folder) as drafts:
-            draft = Path(drafts, path.name)
-            yield draft
-            self._announce(path, sha256_of(draft))
-            draft.replace(path)
+    def listed(self) -> list[Path]:
+        """Return the files that the command has written here, whatever has become of them since."""
+        return [self.folder / name for name in self.ledger.names(self._command)]
 
-    def write(self, path: Path, content: bytes) -> None:
-        """Do what `replacing` does, in a fraction of its time. The folder must exist."""
-        self._announce(path, hashlib.sha256(content).hexdigest())
-        write_atomically(path, content)
+    def write(self, contents: Mapping[Path, bytes], removing: Collection[Path] = ()) -> None:
+        """Write some files and remove others, all or none, if the rule allows it. Missing folders are made."""
+        digests = {path: hashlib.sha256(content).hexdigest() for path, content in contents.items()}
+        for folder in {path.parent for path in contents}:
+            make_folder(folder)
+        self.check(*(path for path in contents if _sha256(path) != digests[path]), *removing)  # Equal is no loss.
+        self._record(digests)
+        write_together(contents, removing)
+        self.forget(removing)
 
-    def remove(self, path: Path) -> None:
-        self.check(path)
-        with writing_to(path):
-            path.unlink(missing_ok=True)
+    def write_tables(self, contents: Mapping[Path, bytes], companions: Iterable[Path] = ()) -> bool:
+        """Return whether a table changed. If so, remove the command's own companions that are not written anew."""
+        changed = any(differs(path, content) for path, content in contents.items() if path.suffix.lower() == ".csv")
+        self.write(contents, [path for path in companions if changed and path not in contents and self.is_own(path)])
+        return changed
+
+    def move(self, path: Path, new_path: Path) -> None:
+        """Give a file a name that is free. If it is the command's own, it remains so."""
+        make_folder(new_path.parent)
+        self._record({new_path: sha256_of(path) if self.is_own(path) else None})
+        with writing_to(new_path):
+            path.rename(new_path)
+        self.forget([path])
+
+    def forget(self, paths: Iterable[Path]) -> None:
+        """Stop listing files, so that whatever has their names from now on is the user's."""
+        self._record(dict.fromkeys(paths))
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -62,15 +100,19 @@ class Destination:
         make_folder(self.folder)
         return FileLock(self.folder / LOCK)
 
-    def _objection(self, path: Path) -> str | None:
-        return self._rule.objection(path, self._journal.entries)
+    def _digests(self, path: Path) -> set[str]:
+        return self.ledger.digests(self._name(path), self._command)
 
-    def _announce(self, path: Path, sha256: str) -> None:
-        if path.exists() and not (path.is_file() and sha256_of(path) == sha256):  # Identical content loses nothing.
-            self.check(path)
-        self._record(Entry(path.name, sha256, self._rule.command))
+    def _record(self, digests: Mapping[Path, str | None]) -> None:
+        self.ledger.add(Entry(self._name(path), sha256, self._command) for path, sha256 in digests.items())
 
-    def _record(self, entry: Entry) -> None:
-        """Also record the unlisted files that were recognised: a table is recognised by results that may now change."""
-        self._journal.add([*self._rule.recognised.values(), entry])
-        self._rule.recognised.clear()
+    def _name(self, path: Path) -> str:
+        return path.relative_to(self.folder).as_posix()
+
+
+def differs(path: Path, content: bytes) -> bool:
+    return _sha256(path) != hashlib.sha256(content).hexdigest()
+
+
+def _sha256(path: Path) -> str | None:
+    return sha256_of(path) if os.path.isfile(path) else None  # noqa: PTH113 - Path's raises for a name that is too long

@@ -14,10 +14,10 @@ from typing import Any
 from jaxjerk.decomposition.result import Fit
 from jaxjerk.errors import FileError, JaxJerkError
 from jaxjerk.files import write_atomically
+from jaxjerk.io.originals import keep_originals
 from jaxjerk.recording import Recording
 from jaxjerk.report.content import Content, content_of
 from jaxjerk.report.overview import titles_of
-from jaxjerk.report.seal import sealed
 from jaxjerk.study.options import MovementOptions
 
 WEB = files("jaxjerk.report").joinpath("web")
@@ -40,7 +40,9 @@ def save_report(
         raise JaxJerkError(
             f"a report takes one or more fits and as many recordings, not {len(fits)} and {len(recordings)}"
         )
-    save_page([content_of(one, samples, chosen) for one, samples in zip(fits, recordings, strict=True)], path)
+    contents = [content_of(one, samples, chosen) for one, samples in zip(fits, recordings, strict=True)]
+    keep_originals(path, recordings)
+    write_atomically(path, page_of(contents))
 
 
 def html_path(path: str | os.PathLike[str]) -> Path:
@@ -50,7 +52,7 @@ def html_path(path: str | os.PathLike[str]) -> Path:
     return Path(path)
 
 
-def save_page(contents: Sequence[Content], path: Path) -> None:
+def page_of(contents: Sequence[Content]) -> bytes:
     from plotly.offline import get_plotlyjs  # imported here to keep `import jaxjerk` fast
 
     titles = titles_of([content.entry for content in contents])
@@ -64,7 +66,7 @@ def save_page(contents: Sequence[Content], path: Path) -> None:
             f'<script type="application/json" class="track">{_as_json(content.track)}</script>' for content in contents
         ),
     )
-    write_atomically(path, sealed(page.encode()))
+    return page.encode()
 
 
 def _modules() -> dict[str, str]:

@@ -23,9 +23,13 @@ _SETTINGS: dict[str, dict[str, Any]] = {
 def save_figure(
     figure: Figure, path: str | os.PathLike[str], dpi: int = 100, bbox_inches: str | None = None, format: str = "png"
 ) -> None:
+    write_atomically(path, rendered(figure, dpi, bbox_inches, format))
+
+
+def rendered(figure: Figure, dpi: int = 100, bbox_inches: str | None = None, format: str = "png") -> bytes:
     picture = io.BytesIO()
     make_legible(figure)
     with warnings.catch_warnings(), rc_context(_FOR_PRINT):
         warnings.filterwarnings("ignore", "Glyph .* missing from font")  # make_legible has said which font to install
         figure.savefig(picture, format=format, dpi=dpi, bbox_inches=bbox_inches, **_SETTINGS[format])
-    write_atomically(path, picture.getvalue())
+    return picture.getvalue()

@@ -1,20 +1,18 @@
 """Fit the files at one point of a sweep. Results are stored by file, so only new or changed files are fitted."""
 
 import logging
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from jaxjerk.decomposition.many import Outcome, as_finished, group_samples
 from jaxjerk.decomposition.options import Options
-from jaxjerk.errors import FileError, JaxJerkError
+from jaxjerk.errors import JaxJerkError
 from jaxjerk.experiments.sweep.points import Files
 from jaxjerk.experiments.sweep.results import Results, Store, recording_row
 from jaxjerk.io.export import submovement_rows
-from jaxjerk.io.jobs import Job, JobReader
-from jaxjerk.io.limits import check_file
-from jaxjerk.io.sources import sha256_of
+from jaxjerk.io.jobs import Job, JobReader, samples_sha256
+from jaxjerk.paths import seen_from, shared_folder
 from jaxjerk.study.options import StudyOptions
 from jaxjerk.study.pairing import add_partners
 from jaxjerk.study.tables import track_cells, with_roles
@@ -33,24 +31,23 @@ class _Waiting(NamedTuple):
 def fit_files(files: Files, options: Options, study: StudyOptions, store: Store) -> tuple[Results, bool]:
     """Return the results, and whether all were already stored. File names are relative to their common folder."""
     by_file, waiting, fitted = dict[Path, Results](), list[_Waiting](), False
-    reader, all_read = JobReader(files.reading, files.channels, options, log.info, study.target), True
-    sheet = files.labels and sha256_of(files.labels)
+    reader = JobReader(files.reading, files.channels, options, log.info, study.target)
+    root = shared_folder(*(path.parent for path in files.paths))
+    names = {path: seen_from(root or path.parent, path) for path in files.paths}
     for number, path in enumerate(files.paths, 1):
         try:
-            check_file(path)
-            name = str(path) if files.name_pattern or sheet else path.name  # Its folders may give it labels.
-            inputs = (name, sha256 := sha256_of(path), files.reading, sheet, files.channels, options, study)
-            if (stored := store.load(inputs)) is not None:
-                by_file[path], all_read = stored, False
+            jobs = reader.jobs(path, names[path])
+            for job in jobs:
+                aim_of_job(job, study.target)
+            if (stored := store.load(inputs := (list(map(_described, jobs)), study))) is not None:
+                by_file[path] = stored
             else:
-                jobs = reader.jobs(path)
-                for job in jobs:
-                    aim_of_job(job, study.target)
-                    if job.source["sha256"] != sha256:
-                        raise FileError(f"{path} changed while it was read")
                 waiting.append(_Waiting(path, inputs, jobs))
         except JaxJerkError as error:
-            by_file[path] = Results(errors=[{"track": "", "error": str(error)}])
+            message = str(error).replace(str(path), names[path])  # The table must not hold the user's folders.
+            if files.labels:
+                message = message.replace(str(files.labels), files.labels.name)
+            by_file[path] = Results(errors=[{"track": "", "error": message}])
         samples = sum(len(job.recording.time) for file in waiting for job in file.jobs)
         if waiting and (number == len(files.paths) or samples >= group_samples()):
             by_file |= _fitted(waiting, study, store)
@@ -58,12 +55,10 @@ def fit_files(files: Files, options: Options, study: StudyOptions, store: Store)
             if number < len(files.paths):
                 log.info("  %d of %d files", number, len(files.paths))
 
-    results, root = Results(), os.path.commonpath([path.parent for path in files.paths])
-    if all_read:
-        reader.finish()
-    tracks = list[Track]()
+    reader.finish()
+    results, tracks = Results(), list[Track]()
     for path in files.paths:
-        results.add(by_file[path], origin := {"file": path.relative_to(root).as_posix()})
+        results.add(by_file[path], origin := {"file": names[path]})
         tracks += [Track.of_stored(kept | origin) for kept in by_file[path].tracks]
     if study.pair and tracks:
         add_partners(tracks, study, log.info)
@@ -71,6 +66,12 @@ def fit_files(files: Files, options: Options, study: StudyOptions, store: Store)
         results.movements += track.movement_rows()
         results.profiles += track.profile_rows()
     return results, bool(results.recordings) and not fitted
+
+
+def _described(job: Job) -> Any:
+    """Return all that a job's rows depend on. Where its file lies is not part of that, so a project can be moved."""
+    source = {name: job.source[name] for name in ("samples_sha256", "axes", "body", "trial")}
+    return job.recording.name, job.recording.labels, source, job.options, job.target and samples_sha256(job.target)
 
 
 def _fitted(waiting: list[_Waiting], study: StudyOptions, store: Store) -> dict[Path, Results]:
