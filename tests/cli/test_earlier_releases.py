@@ -73,6 +73,16 @@ def test_no_earlier_fit_is_reused_or_counted_twice_in_a_project_that_has_moved(f
     assert visible("fit/outdated") == {name: content for name, content in before.items() if name.endswith(".json")}
 
 
+def test_nor_is_one_in_a_copy_whose_original_is_still_there():
+    """The results lie in the project's own folder here, and only one of its files is corrected."""
+    for path in Path("fit").glob("*.json"):
+        Path(path.name).write_text(path.read_text().replace("/project", SECOND.as_posix()))
+    with Path("data/s1.csv").open("a") as file:
+        file.write("2,1.20,0.2,0.1\n")
+    command(f"fit data/s1.csv data/s2.csv --out . {FLAGS} --overwrite")
+    assert (len(list(Path().glob("*.json"))), len(pd.read_csv("tracks.csv"))) == (4, 4)
+
+
 def test_a_folder_with_no_ledger_needs_overwrite_once():
     before = visible(shutil.copytree(FIRST / "fit", "first"))
     with pytest.raises(jaxjerk.JaxJerkError, match=r"tracks\.csv is not a table that .*--overwrite"):

@@ -140,6 +140,15 @@ def test_a_deleted_file_leaves_the_tables_and_its_results_wait_for_its_return(fi
     assert_fresh(*FILES)
 
 
+@posix
+def test_a_result_that_is_a_link_is_set_aside_as_one():
+    Path("out/a.hand_1.json").rename("shared")
+    Path("out/a.hand_1.json").symlink_to("../shared")
+    Path(A).unlink()
+    fit(B)
+    assert Path("out/outdated/a.hand_1.json").samefile("shared")
+
+
 def test_no_result_of_a_deleted_recording_is_lost_to_another_of_its_name():
     for number in (1, 2):
         shutil.rmtree("data")

@@ -69,7 +69,7 @@ class StoredResults:
     def _in_this_project(self, file: Path) -> Path:
         """Return the file near the folder whose path ends most like an absolute one from before a move or a copy."""
         tails = PureWindowsPath(file).parts[1:]  # It splits at either kind of slash.
-        for project in absolute(self._destination.folder).parents:
+        for project in (folder := absolute(self._destination.folder), *folder.parents):
             for start in range(len(tails)):
                 if os.path.isfile(candidate := project.joinpath(*tails[start:])):  # noqa: PTH113 - as above
                     return candidate

@@ -82,7 +82,11 @@ class Destination:
         make_folder(new_path.parent)
         self._record({new_path: sha256_of(path) if self.is_own(path) else None})
         with writing_to(new_path):
-            path.rename(new_path)
+            if path.is_symlink():  # A relative link would lead elsewhere from its new place.
+                new_path.symlink_to(os.path.relpath(path.resolve(), new_path.parent.resolve()))
+                path.unlink()
+            else:
+                path.rename(new_path)
         self.forget([path])
 
     def forget(self, paths: Iterable[Path]) -> None:
