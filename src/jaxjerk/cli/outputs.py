@@ -37,13 +37,10 @@ class Claim(NamedTuple):
 
     @property
     def keeps_picture(self) -> bool:
-        """Whether there is a picture, and it shows this fit under its name and with its target."""
-        if not (self.earlier and self.fit is self.earlier.fit and self.picture.exists()):
+        """Whether there is a picture, and it shows this fit with its target."""
+        if not (self.earlier and self.fit is self.earlier.fit):
             return False
-        return (self.fit.name, self.earlier.source.get("target")) == (
-            self.job.recording.name,
-            self.job.source["target"],
-        )
+        return self.earlier.source.get("target") == self.job.source["target"] and self.picture.exists()
 
 
 class Outputs:
@@ -86,10 +83,8 @@ class Outputs:
             if earlier is None or _gives_way(earlier, job):
                 break
         self._taken.add(path.name.casefold())
-        candidates = filter(None, [earlier, *self._spare.get(key, [])])
-        valid = (
-            one.fit for one in candidates if one.own and (fit_key(one.source), one.fit.options) == (key, job.options)
-        )
+        candidates = [one for one in (earlier, *self._spare.get(key, [])) if one and one.own]
+        valid = (one.fit for one in candidates if fit_key(one.source) == key and one.fit.options == job.options)
         claim = Claim(job, path, earlier, next(valid, None))
         try:
             self.destination.check(path, *[claim.picture] * (not claim.keeps_picture))
@@ -124,9 +119,8 @@ class Outputs:
         in_use = {(fit_key(fit.source or {}), fit.options) for fit in self._used.values()}
         for one in self._stored.within(self.folder / OUTDATED) + outdated:
             if one.own and (fit_key(one.source), one.fit.options) in in_use:  # It lives on under another name.
-                self.destination.write(
-                    {}, list(filter(self.destination.is_own, [one.path, one.path.with_suffix(".png")]))
-                )
+                own = filter(self.destination.is_own, [one.path, one.path.with_suffix(".png")])
+                self.destination.write({}, removing=list(own))
             elif one.path.parent == self.folder:
                 set_aside(one, self.destination)
                 moved.append(one.path.name)
@@ -135,9 +129,7 @@ class Outputs:
             say(f"Moved to {self.folder / OUTDATED}, since {reason}: {listed(moved)}")
         if left := [one.path.name for one in others if one.path.exists()]:
             reason = "they have other flags, are from another version of jaxjerk or were not asked for"
-            say(
-                f"Not in the tables, since {reason}: {listed(left)}. To have them in, fit all the files in one command."
-            )
+            say(f"Not in the tables, since {reason}: {listed(left)}. To include them, fit all the files at once.")
 
     def _result_at(self, path: Path) -> Stored | None:
         """Return None if the name is free. A picture with no result may be the user's own."""

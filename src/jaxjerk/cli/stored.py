@@ -55,10 +55,10 @@ class StoredResults:
         return self._versions[path][1]
 
     def within(self, folder: Path, besides: Collection[Path] = ()) -> list[Stored]:
-        found = []
-        for path in sorted(set(folder.glob("*.json")).difference(besides)):
+        found, skipped = [], set(map(identity, besides))  # A file system may list a name in another letter case.
+        for path in sorted(folder.glob("*.json")):
             with suppress(FileError):
-                found.append(self.at(path))
+                found.append(None if identity(path) in skipped else self.at(path))
         return list(filter(None, found))
 
     def _file(self, fit: Fit) -> Path | None:

@@ -51,7 +51,7 @@ def _gives_its_error(recording: Recording, fit: Fit) -> bool:
     if len(recording.time) != fit.report.total:
         return False
     time, rows = recording.time[fit.rows], fit.rows
-    time = time - time[0] + fit.segments[0].start
+    time = time - time[0] + fit.segments[0].start  # The caller may have shifted the clock.
     if fit.rms is None:
         if recording.rotation is None:
             return False
