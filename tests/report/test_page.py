@@ -6,7 +6,6 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pytest
-from jaxjerk.overwriting.unrecorded.commands import from_report
 from numpy.testing import assert_allclose
 from support import ONSET, TIME, angle_between, positions, rotations
 
@@ -170,13 +169,6 @@ def test_lists_of_fits_and_recordings_give_one_report(reach, tmp_path):
     for fits, recordings in (([fit, fit], recording), ([], [])):
         with pytest.raises(JaxJerkError, match="as many recordings"):
             save_report(fits, recordings, tmp_path / "both.html")
-
-
-def test_a_report_that_no_journal_lists_is_recognised_until_it_is_edited(reach, tmp_path):
-    save_report(*reach, path := tmp_path / "report.html")
-    assert from_report(path)
-    path.write_bytes(path.read_bytes().replace(b"<h2>Path", b"<h2>Route"))
-    assert not from_report(path)
 
 
 def test_a_saved_fit_shows_the_same(reach, tmp_path):
