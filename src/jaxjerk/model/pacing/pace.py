@@ -5,7 +5,7 @@ overlapping steps for one slow bell, and the second is easily upset by noise, so
 are summed, and not their squares, which one impact would rule.
 
 Noise and ripples rule the derivatives of a raw path. So it is smoothed level by level, until the smoothing is a set
-share of the duration that it gives. Nothing here is in seconds, so the pace stretches with a path that is played slower.
+share of the duration that it gives. Nothing here is in seconds, so slower playback stretches the pace alike.
 """
 
 import functools
