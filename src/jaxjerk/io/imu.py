@@ -8,7 +8,7 @@ import numpy as np
 
 from jaxjerk.curves.fusion.imu import GRAVITY, Imu
 from jaxjerk.errors import FileError, OptionError, RecordingError
-from jaxjerk.io.clock import read_clock
+from jaxjerk.io.clocks.clock import read_clock
 from jaxjerk.io.columns import lower_words, split_unit
 from jaxjerk.io.formats import Source, layout_of
 from jaxjerk.io.formats.delimited import ADVICE, NoHeaderError

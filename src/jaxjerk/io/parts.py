@@ -7,7 +7,7 @@ import numpy as np
 
 from jaxjerk.errors import FileError
 from jaxjerk.io.bodies import Samples, body_columns, holds_unnamed_bodies
-from jaxjerk.io.clock import Clock, column_named, read_clock
+from jaxjerk.io.clocks.clock import Clock, column_named, read_clock
 from jaxjerk.io.columns import is_counter
 from jaxjerk.io.layout import Layout, Part, Rows
 from jaxjerk.io.options import ReadOptions, spelled

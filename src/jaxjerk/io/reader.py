@@ -12,15 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jaxjerk.errors import FileError, OptionError, RecordingError
+from jaxjerk.io.clocks.order import in_order
 from jaxjerk.io.design import Design, designed
 from jaxjerk.io.formats import Source, layout_of
 from jaxjerk.io.layout import Layout, Part, distinct, track_name
+from jaxjerk.io.lost.sentinels import without_sentinels
 from jaxjerk.io.options import ReadOptions, spelled
-from jaxjerk.io.order import in_order
 from jaxjerk.io.parts import divide
 from jaxjerk.io.rotations import UNITY_FRAME
 from jaxjerk.io.selection import Span, cropped, span_of
-from jaxjerk.io.sentinels import without_sentinels
 from jaxjerk.io.table import listed
 from jaxjerk.io.tracks import Track, read_tracks
 from jaxjerk.io.trial_sheet import FILE

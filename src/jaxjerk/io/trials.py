@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from jaxjerk.io.clock import column_named
+from jaxjerk.io.clocks.clock import column_named
 from jaxjerk.io.columns import is_counter
 from jaxjerk.io.layout import Rows, distinct
 from jaxjerk.io.options import ReadOptions

@@ -11,8 +11,8 @@ from jaxjerk.errors import FileError
 from jaxjerk.io.columns import Column, is_frame_counter, lower_words, motion_column, time_likeness, time_unit_in
 from jaxjerk.io.formats.cells import Cells, holds_lists, unpacked
 from jaxjerk.io.layout import Layout, Part
+from jaxjerk.io.lost.scores import find_scores
 from jaxjerk.io.options import ReadOptions, spelled
-from jaxjerk.io.scores import find_scores
 from jaxjerk.io.table import Table, listed
 from jaxjerk.io.text import MISSING
 from jaxjerk.io.trials import trial_columns

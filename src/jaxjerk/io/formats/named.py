@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from jaxjerk.errors import OptionError
-from jaxjerk.io.clock import column_named
+from jaxjerk.io.clocks.clock import column_named
 from jaxjerk.io.columns import axis_first_columns, motion_column
 from jaxjerk.io.formats.lists import layout_of_lists
 from jaxjerk.io.formats.unity import with_vectors_split
 from jaxjerk.io.layout import Layout
+from jaxjerk.io.lost.scores import find_scores
 from jaxjerk.io.options import ReadOptions
-from jaxjerk.io.scores import find_scores
 from jaxjerk.io.table import Table
 from jaxjerk.io.trials import trial_columns
 

@@ -1,0 +1,1 @@
+"""Find the samples that a tracker lost, by its scores, states and placeholders."""
