@@ -9,6 +9,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import jaxjerk
 
+# Writing these files, and reading them with pandas to compare, pickles the tests' own data.
+pytestmark = pytest.mark.filterwarnings("ignore:.*pickl")
+
 
 def write_deeplabcut(path, animals, format):
     levels = {"scorer": ["net"], "individuals": animals, "bodyparts": ["paw"], "coords": ["x", "y", "likelihood"]}
