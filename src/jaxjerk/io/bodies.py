@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from jaxjerk.io.columns import is_counter, is_frame_counter, time_likeness
+from jaxjerk.io.clocks.names import is_frame_counter, time_likeness
+from jaxjerk.io.columns import is_counter
 from jaxjerk.io.table import Table
 from jaxjerk.io.text import is_value
 from jaxjerk.recording import Floats

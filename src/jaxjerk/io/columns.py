@@ -1,164 +1,150 @@
-"""What the names of a table's columns say about tracks, channels, axes and units."""
+"""The grammar of column names: a body, a channel, an axis, an index and a unit, in any order."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
-_TIME_UNITS = {
-    **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], "s"),
-    **dict.fromkeys(["ms", "msec", "millis", "milliseconds"], "ms"),
-    **dict.fromkeys(["us", "µs", "μs", "usec", "micros", "microseconds"], "us"),
-    **dict.fromkeys(["ns", "nsec", "nanos", "nanoseconds"], "ns"),
-}
-_UNITS = {
-    **dict.fromkeys(["m", "meters", "metres"], "m"),
-    **dict.fromkeys(["cm", "centimeters", "centimetres"], "cm"),
-    **dict.fromkeys(["mm", "millimeters", "millimetres"], "mm"),
-    **dict.fromkeys(["px", "pixels"], "px"),
-    **dict.fromkeys(["deg", "degrees", "°"], "deg"),
-    **dict.fromkeys(["rad", "radians"], "rad"),
-}
-_CHANNELS = {
-    **dict.fromkeys(["p", "t", "pos", "position", "positions", "loc", "location", "translation"], "position"),
-    **dict.fromkeys(["v", "vel", "velocity", "velocities", "speed"], "velocity"),
-    **dict.fromkeys(["q", "quat", "quaternion", "quaternions"], "quaternion"),
-    **dict.fromkeys(["r", "rot", "rotation", "rotations", "ori", "orientation"], "rotation"),  # quaternion or Euler
-    **dict.fromkeys(["euler", "eulerangles"], "euler"),
-}
 NAMED_ANGLES = ("roll", "pitch", "yaw")
 LONGEST_NAME = 300  # characters; a longer cell holds data, and not a name
-_AXES = ("w", "x", "y", "z")
-_INERTIAL = re.compile(r"\b(acc(el(er\w+)?)?|gyr(o\w*)?|mag(net\w+)?|(?<!of )gravity)\b")
-_INERTIAL_UNIT = re.compile(r"m?g|[uµμ]t|dps|rad/s(ec)?|.*(/s(/s|\^?[2²])|s\^-2)", re.IGNORECASE)
-_OTHER_VECTORS = re.compile(r"ang(ular|les?)?|force|torque|scale|dir(ection)?|forward")
-_WORDS = re.compile(r"(?i:euler_?angles)|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_UNITS = {
+    **{f"{short}m": f"{short}m|{long}met(?:er|re)s?" for short, long in (("", ""), ("c", "centi"), ("m", "milli"))},
+    **{"px": "px|pixels?", "deg": "deg|degrees|°", "rad": "rad|radians"},
+}
+# What names each channel: a word, a <letter> before the axis, or a [unit]. Of several, the first here wins.
+_CHANNELS = {
+    "other": r"force|torque|scale|dir(ection)?|forward|size|std|\[.*/[^s].*]",
+    "field": r"mag(net\w+)?|gravity|\[[uµμ]t]",
+    "gyro": r"gyr(o\w*)?|omega|rate|<[gw]>|\[([dr]ps|rad/s(ec)?)]",
+    "accelerometer": r"acc(el(er\w+)?)?|<a>|\[(m?g|.*/s(/s|\^?[2²])|.*s\^-2)]",
+    "velocity": r"vel(ocity|ocities)?|speed|<v>|\[.*/s(ec)?]",
+    "euler": "euler(angles)?|roll|pitch|yaw",
+    "quaternion": "quat(ernions?)?|<q>",
+    "angular": "ang(ular|les?)?",
+    "rotation": "rot(ations?)?|ori(entation)?|<r>",  # a quaternion or Euler angles
+    "position": "pos(itions?)?|loc(ation)?|translation|<[pt]>",
+}
+_CHANNEL = re.compile("|".join(f"(?P<{channel}>{clues})" for channel, clues in _CHANNELS.items()), re.IGNORECASE)
+_MOTION = ("position", "velocity", "quaternion", "euler", "rotation")
+_WORD = re.compile(r"([A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+)")
 _RUN_TOGETHER = re.compile(
-    rf"(?:({'|'.join(word for word in _CHANNELS if len(word) > 2)})|(?<![^\W_])([ptvqr]))([wxyz])$", re.IGNORECASE
+    "(?i)(?!(?:na|le|tra)vel)(.*?)(pos(?:ition)?|loc(?:ation)?|translation|vel(?:ocity)?|speed|rot(?:ation)?|euler"
+    "|ori(?:entation)?|quat(?:ernion)?|(?<!\\w)angles)([wxyz]?)|(acc(?:el)?|gyro?|mag|force|[ptvqragw])([wxyz])"
 )
-_BRACKETS = re.compile(r"(.*?)(?:[(\[]([^(\[]*)[)\]])?", re.DOTALL)
+_UNMARKED_AXIS = re.compile(r"(?i)(?=[(\[]\d[)\]])|(?<=[a-z]{3})(?=[xyz]( *[(\[]\D*)?$)")
+_UNIT_AT_END = re.compile(
+    r"(?i)[(\[](?!(?<!^.)(?:\d+|[wxyz])[)\]])([^(\[]*)[)\]]$|(?:[_ .]|(?-i:(?<=[a-zXYZ])(?=[A-Z])))(?!ms$)"
+    rf"({'|'.join(_UNITS.values())}|[dr]ps|m?g|[uµμ]t)(?:((?:_per_|[_/p]?)s(?:ec)?)([_/^]?[2²s])?)??$"
+)
 
 
 class Column(NamedTuple):
     track: str  # empty if the name gives none
-    channel: str  # position, velocity, quaternion, euler, matrix, or rotation for a quaternion or Euler angles
+    channel: str  # one of `_CHANNELS`; matrix; or vector, for four parts that may be a quaternion
     axis: str  # w, x, y, z, one of NAMED_ANGLES, or a number
     unit: str | None = None
 
 
-def motion_column(name: str) -> Column | None:
-    """Return the meaning of a name like `left_hand_pos_x`, `HeadRotW`, `qw` or `x (mm)`, if it has one."""
-    if len(name) > LONGEST_NAME:
+def motion_columns(names: Iterable[str]) -> dict[int, Column]:
+    """Return the meanings of the columns of motion by their place. Each name is judged beside the others.
+
+    >>> [column.track for column in motion_columns(["x_wrist", "y_wrist", "z_score", "HeadRotW"]).values()]
+    ['wrist', 'wrist', 'Head']
+    """
+    names = list(names)
+    found = {i: one for i, one in enumerate(map(parsed, names)) if one and one[0].channel in _MOTION}
+    if not any(is_plain and one.channel == "position" and one.axis not in "wW" for one, is_plain in found.values()):
+        # Only a table with no plainer position is searched for names like RFIN[0] and wristx.
+        for index, name in enumerate(names):
+            if one := index not in found and parsed(_UNMARKED_AXIS.sub("_pos_", name)):
+                found |= {index: (one[0], False)} if one[0].channel == "position" else {}
+    spellings = {column[:3] for column, _ in found.values()}
+    twice = {one[:2] for one in spellings if one[2].isupper() and (*one[:2], one[2].lower()) in spellings}
+    groups = defaultdict[tuple[str, str], dict[int, str]](dict)
+    for index, ((track, channel, axis, _), _) in found.items():  # OpenFace has x_0 in the image and X_0 in space.
+        groups[track + "#2" * (axis.isupper() and (track, channel) in twice), channel][index] = axis.lower()
+
+    columns = {}
+    for (track, channel), group in groups.items():
+        axes = set(group.values())
+        if channel == "position" and len(axes) == 4 and ("w" in axes or not found[min(group)][1]):
+            channel = "vector"
+        for index, axis in group.items():
+            column, is_plain = found[index]
+            is_width = axis == "w" and channel in ("position", "velocity")
+            if (is_plain or 1 < len(axes) <= 4) and not is_width:
+                columns[index] = Column(track, channel, axis, column.unit)
+    return dict(sorted(columns.items()))
+
+
+def parsed(name: str) -> tuple[Column, bool] | None:
+    """Return the parts of a name like `left_hand_pos_x`, `tx_wrist` or `AccelY (g)`, with the axis as it is spelled.
+
+    Also return whether the name is plain. One whose body follows its axis is not, since it may be like `z_score`.
+    """
+    stem, unit = split_unit(name if len(name) <= LONGEST_NAME else "")
+    pieces = [part for piece in _WORD.split(stem) for part in _apart(piece) if part]
+    words = {place: piece.lower() for place, piece in enumerate(pieces) if piece.isalnum()}
+    last = max(words, default=0)
+    axes = [i for i, word in words.items() if word in ("x", "y", "z", *NAMED_ANGLES)]
+    if not (axes := axes or [i for i, word in words.items() if word == "w" or (i == last and word.isdecimal())]):
+        return parsed(f"{name[:-1]}_x") if name.endswith("px") and unit else None  # In hand_px, px is no unit.
+    at = last if last in axes else axes[0]
+    clues = {i: word for i, word in words.items() if _CHANNEL.fullmatch(word) and words.get(i - 2) != "of"}
+    axis, before = words[at], [place for place in words if place < at and place not in clues]
+    if before and before[-1] >= at - 2 and (letter := words[before[-1]]) in set("ptvqragw"):
+        # A letter that stands apart may belong to the body, as in hand_R_x or a_x. In v1, the number is no axis.
+        counts = before[-1] == at - 1 or letter in "pvq" or (letter in "rt" and len(before) == 1)
+        clues |= {before[-1]: f"<{letter}>"} if (letter == "q" if axis.isdigit() else counts) else {}
+    if axis.isdigit() and not clues:
         return None
-    stem, unit = split_unit(name)
-    if is_inertial(name) or (parts := _split_axis(stem)) is None:
-        return None
-    track, channel = _split_channel(parts[0])
-    axis, words = parts[1], lower_words(track)
-    if any(map(_OTHER_VECTORS.fullmatch, words)) or (axis.isdigit() and channel is None):
-        return None
-    channel = "euler" if axis in NAMED_ANGLES and channel != "velocity" else channel or "position"
-    if unit and "/" in unit:
-        if channel not in ("position", "velocity") or not unit.endswith("/s"):
-            return None
-        channel, unit = "velocity", unit.removesuffix("/s")
-    if channel == "velocity" and (axis in NAMED_ANGLES or {"rot", "rotation"} & set(words)):
-        return None
-    return Column(track, channel, axis, unit_named(unit))
+    # Markers are named MM, CM and RAD too, so any unit but mm must follow an axis or a channel.
+    units = [i for i, word in words.items() if is_unit(word) and (i > min([at, *clues]) or pieces[i] == "mm")]
+    unit = unit or next((words[place] for place in units), None)
+    named = {match.lastgroup for clue in [*clues.values(), f"[{unit}]"] if (match := _CHANNEL.fullmatch(clue))}
+    if named & {"quaternion", "euler", "rotation", "angular"} and named & {"velocity", "accelerometer"}:
+        named = {"other" if "accelerometer" in named else "gyro"}
+    channel = next((channel for channel in _CHANNELS if channel in named), "position")
+
+    rest = [place for place in words if place not in (at, *clues, *units)]
+    body = "".join("\0" if place in words and place not in rest else piece for place, piece in enumerate(pieces))
+    body = re.sub(r"[ _.:/-]*(\(\0\)|\[\0]|\0)", "", body).strip(" _.:-")
+    body = re.sub(r"^[(\[](\d+)[)\]]$", r"\1", body)
+    is_plain = max(rest, default=0) <= at or body.isdigit()
+    return Column(body, channel, pieces[at], unit and unit_named(unit.partition("/")[0])), is_plain
+
+
+def _apart(word: str) -> tuple[str, ...]:
+    return match.groups("") if (match := _RUN_TOGETHER.fullmatch(word)) else (word,)
 
 
 def is_inertial(name: str) -> bool:
     """Return whether a name is like `gyro_x`, `AccelY` or `z (m/s^2)`."""
-    stem, unit = split_unit(name)
-    return bool(_INERTIAL.search(" ".join(lower_words(stem))) or _INERTIAL_UNIT.fullmatch(unit or ""))
+    return (one := parsed(name)) is not None and one[0].channel in ("gyro", "accelerometer", "field")
 
 
 def split_unit(name: str) -> tuple[str, str | None]:
-    """Return a name without its unit, and the unit, from `x (mm)`, `x [mm]` or `x_mm`."""
-    stem, unit = _BRACKETS.fullmatch(name.strip()).groups()  # type: ignore[union-attr]
-    words = list(_WORDS.finditer(stem))
-    if unit is not None and unit.isdigit():
-        return f"{stem}_{unit}", None
-    if unit is None and len(words) > 1 and words[-1][0].lower() in _UNITS:
-        return _trimmed(stem[: words[-1].start()]), words[-1][0]
-    return stem.strip(), (unit or "").strip().replace(" s^-1", "/s") or None
+    """Return a name without its unit, and the unit, from `x (mm)`, `x [mm]`, `x_mm` or `x_mm_s`."""
+    if not (match := _UNIT_AT_END.search(name := name.strip())):
+        return name, None
+    stated, base, per_second, squared = match.groups("")
+    unit = stated.strip().replace(" s^-1", "/s") or base + "/s" * bool(per_second) + "2" * bool(squared)
+    return name[: match.start()].strip(), unit or None
 
 
 def unit_named(name: str | None) -> str | None:
     """Return the short spelling of a unit of length or angle."""
-    return _UNITS.get(name.lower(), name) if name else None
+    return next((unit for unit, words in _UNITS.items() if re.fullmatch(words, name.lower())), name) if name else None
 
 
 def is_unit(name: str) -> bool:
-    return name.lower().strip("()[]").removesuffix("/s") in _UNITS | _TIME_UNITS
+    return unit_named(name.strip("()[]").removesuffix("/s")) in _UNITS
 
 
-def time_likeness(name: str) -> int:
-    """Return 2 for a name that is just a word for time, 1 for one that holds such a word, else 0."""
-    words = [word for word in _time_words(name) if word not in _TIME_UNITS]
-    if "".join(words) in ("t", "time", "times", "timestamp", "timestamps") or (not words and time_unit_in(name)):
-        return 2
-    return int(any(word.endswith(("time", "stamp")) for word in words))
-
-
-def time_unit_in(name: str) -> str | None:
-    return next((_TIME_UNITS[word] for word in reversed(_time_words(name)) if word in _TIME_UNITS), None)
+def lower_words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)]
 
 
 def is_counter(name: str, of: str) -> bool:
     """Return whether a name is like `trial`, `TrialNumber` or `trial_id`, for "trial" or another word."""
     return bool(re.fullmatch(f"{of}(s|id|idx|index|no|nr|num|number|count|name)?", "".join(lower_words(name))))
-
-
-def is_frame_counter(name: str, track: str = "") -> bool:
-    """Return whether a name is like `frame`, `video_frame_index` or Anipose's `fnum`. It may start with the track."""
-    return is_counter(name.removeprefix(track), "((video|camera|image|n)?frame(counter)?|frm|fnum)")
-
-
-def axis_first_columns(names: list[str]) -> dict[int, Column]:
-    """Return the meanings of names like `x_wrist`. A track needs both x and y, which rules out `z_score`."""
-    turned = {index: re.sub(r"(?i)^([xyz])[_. ]([^(\[]*[^(\[ ])", r"\2_\1", name) for index, name in enumerate(names)}
-    found = {index: column for index, name in turned.items() if (column := motion_column(name))}
-    axes = {(column.track, column.axis) for column in found.values()}
-    return {index: column for index, column in found.items() if {(column.track, "x"), (column.track, "y")} <= axes}
-
-
-def _split_axis(stem: str) -> tuple[str, str] | None:
-    stem = _RUN_TOGETHER.sub(lambda parts: f"{parts[1] or parts[2]}_{parts[3]}", stem)
-    stem = re.sub(r"(?<![^\W_])([xyz])(pos|position|vel|velocity)$", r"\2_\1", stem, flags=re.IGNORECASE)
-    words = list(_WORDS.finditer(stem))
-    if not words:
-        return None
-    first, last = words[0][0].lower(), words[-1][0].lower()
-    if last in _AXES or last in NAMED_ANGLES:
-        return stem[: words[-1].start()], last
-    if first in _AXES and len(words) == 2 and (last in _CHANNELS or last.isdigit()):
-        return words[1][0], first
-    if last.isascii() and last.isdigit() and len(words) > 1 and words[-2][0].lower() not in ("p", "t", "v", "r"):
-        return stem[: words[-1].start()], last
-    return None
-
-
-def _split_channel(stem: str) -> tuple[str, str | None]:
-    """Return the track and the channel of `hand_pos`, `handpos` or `pos_hand`."""
-    stem = _trimmed(stem)
-    words = list(_WORDS.finditer(stem))
-    if not words:
-        return stem, None
-    first, last = words[0][0].lower(), words[-1][0].lower().replace("_", "")
-    if last in _CHANNELS and (last not in ("r", "t") or len(words) == 1):  # hand_R is the right hand
-        return _trimmed(stem[: words[-1].start()]), _CHANNELS[last]
-    if len(first) > 1 and first in _CHANNELS and not words[1][0].isdigit():
-        return _trimmed(stem[words[0].end() :]), _CHANNELS[first]
-    ending = next((word for word in _CHANNELS if len(word) > 2 and stem.lower().endswith(word)), None)
-    return (stem, None) if ending is None else (_trimmed(stem[: -len(ending)]), _CHANNELS[ending])
-
-
-def _trimmed(text: str) -> str:
-    return text.strip(" _.:-")
-
-
-def _time_words(name: str) -> list[str]:
-    return lower_words(re.sub(r"(?i)(time|stamp)([mun]s)$", r"\1_\2", name))
-
-
-def lower_words(name: str) -> list[str]:
-    return [word.lower() for word in _WORDS.findall(name)]

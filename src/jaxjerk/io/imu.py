@@ -9,7 +9,7 @@ import numpy as np
 from jaxjerk.curves.fusion.imu import GRAVITY, Imu
 from jaxjerk.errors import FileError, OptionError, RecordingError
 from jaxjerk.io.clocks.clock import read_clock
-from jaxjerk.io.columns import lower_words, split_unit
+from jaxjerk.io.columns import lower_words, parsed, split_unit
 from jaxjerk.io.formats import Source, layout_of
 from jaxjerk.io.formats.delimited import ADVICE, NoHeaderError
 from jaxjerk.io.layout import Layout
@@ -19,11 +19,8 @@ from jaxjerk.io.table import Table, listed
 from jaxjerk.io.tracks import read_tracks
 from jaxjerk.recording import Floats
 
-_NAMES = {
-    "gyro": r"\b(gyr\w*|omega|ang(ular)? ?(vel(ocity)?|rate)|rotation rate)\b|^[gw]( rs s)?$",
-    "accelerometer": r"(?<!ang )(?<!angular )\bacc(el(er\w+)?)?\b|^a( rs s)?$",
-}
-_DERIVED = {"free", "user", "bias", "gravity", "b"}  # not raw readings: Xsens's FreeAcc, EuRoC's b_w
+_SYMBOLS = {"g": "gyro", "w": "gyro", "a": "accelerometer"}  # as in a_x, or EuRoC's w_RS_S_x
+_DERIVED = {"free", "user", "bias", "b"}  # not raw readings: Xsens's FreeAcc, EuRoC's b_w
 _UNITS = {  # for each unit, a pattern of its spellings and its size in SI units
     "gyro": {"rad/s": (r"rad(ians?)?(/?s(ec)?)?|rps", 1.0), "deg/s": (r"(deg(rees?)?|°)(/?s(ec)?)?|dps", np.pi / 180)},
     "accelerometer": {"m/s2": (r"m[/p]?s(/?s|\^?-?[2²])", 1.0), "g": ("g", GRAVITY), "mg": ("mg", GRAVITY / 1000)},
@@ -90,17 +87,12 @@ def _sensor(table: Table, sensor: str, given_unit: str | None) -> Floats | None:
 
 def _reading(name: str) -> _Reading | None:
     """Return the meaning of a name like `gyro_x`, `AccelY (g)`, `gz_dps` or `x (m/s^2)`, if it has one."""
-    stem, unit = split_unit(name)
-    text = re.sub(r"\b([agw]|gyro?|acc(?:el)?)([xyz])\b", r"\1 \2", " ".join(lower_words(stem)))
-    if not (parts := re.fullmatch(r"(.*?) ?\b([xyz])\b ?(.*)", text)) or _DERIVED & set(text.split()):
+    if not (parts := parsed(name)) or _DERIVED & set(words := lower_words(parts[0].track)):
         return None
-    before, axis, after = parts.groups()
-    for sensor, pattern in _NAMES.items():
-        suffix = after.replace(" ", "") if _unit_named(sensor, after) else ""
-        rest = before if suffix else f"{before} {after}".strip()
-        if re.search(pattern, rest) or (not rest and "/" in (unit or "") and _unit_named(sensor, unit or "")):
-            return _Reading(sensor, axis, unit or suffix)
-    return None
+    sensor, axis, unit = parts[0].channel, parts[0].axis.lower(), split_unit(name)[1] or ""
+    if sensor in ("position", "velocity") and words[1:] in ([], ["rs", "s"]):
+        sensor = _SYMBOLS.get(words[0], "") if words else "gyro" * bool(_unit_named("gyro", unit) and "/" in unit)
+    return _Reading(sensor, axis, unit) if axis in ("x", "y", "z") else None
 
 
 def _unit_named(sensor: str, spelling: str) -> str | None:

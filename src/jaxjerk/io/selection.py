@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from jaxjerk.errors import OptionError
-from jaxjerk.io.columns import time_unit_in
+from jaxjerk.io.clocks.names import time_unit_in
 from jaxjerk.io.criteria import Criterion
 from jaxjerk.io.labels import Labels, label_number, loose, name_among, number_in
 from jaxjerk.io.options import PER_SECOND, ReadOptions

@@ -80,10 +80,6 @@ def _channels(layout: Layout, name: str, columns: list[int]) -> dict[str, Axes]:
                 f"Name them apart with {spelled('columns')}"
             )
         found[channel][axis] = index
-    if set(found.get("position", ())) == set("wxyz") and not {"quaternion", "rotation"} & set(found):
-        found["quaternion"] = found.pop("position")
-    if any("w" in found.get(kind, ()) for kind in ("position", "velocity")):
-        raise FileError(f"{layout.table.source}: track {name!r} has a column w. Name a quaternion's qw, qx, qy, qz")
     if set(found.get("quaternion", ())) in (set("0xyz"), set("xyz4")):  # as in NDI's Q0, Qx, Qy, Qz
         found["quaternion"] = {"w" if axis.isdigit() else axis: index for axis, index in found["quaternion"].items()}
     # Beside named axes, a numbered column such as pos_1 is something else.

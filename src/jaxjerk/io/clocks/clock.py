@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from jaxjerk.errors import FileError, OptionError
+from jaxjerk.io.clocks.names import is_frame_counter, time_likeness, time_unit_in
 from jaxjerk.io.clocks.time_units import unstated_unit
 from jaxjerk.io.clocks.timecode import is_timecode, timecode_seconds
-from jaxjerk.io.columns import is_frame_counter, time_likeness, time_unit_in
 from jaxjerk.io.layout import Layout, Rows
 from jaxjerk.io.options import PER_SECOND, ReadOptions, spelled
 from jaxjerk.io.table import Table, listed

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jaxjerk.errors import FileError
-from jaxjerk.io.columns import motion_column, split_unit, time_likeness, unit_named
+from jaxjerk.io.clocks.names import time_likeness
+from jaxjerk.io.columns import motion_columns, split_unit, unit_named
 from jaxjerk.io.formats.named import layout_by_names
 from jaxjerk.io.layout import Layout
 from jaxjerk.io.options import ReadOptions
@@ -30,7 +31,7 @@ def layout_of_arrays(format: str, path: Path, arrays: Arrays, options: ReadOptio
         array, parts = arrays[name], _part_names(name, arrays[name])
         if len(array) == samples and parts and array.dtype.kind in "iufUM":
             columns += zip(parts, array.reshape(samples, len(parts)).T, strict=True)
-        elif motion_column(f"{name}_0"):
+        elif _names_a_channel(name):
             raise FileError(
                 f"{path}: {name!r} must be numbers of shape ({samples}, d), not {array.dtype} {array.shape}"
             )
@@ -60,12 +61,15 @@ def _part_names(name: str, array: NDArray[Any]) -> list[str]:
     if array.ndim > 2 or (array.ndim == 2 and array.shape[1] > MOST_DIMENSIONS):
         return []
     count, (stem, unit) = 1 if array.ndim == 1 else array.shape[1], split_unit(name)
-    if count == 1 and (motion_column(name) or not motion_column(f"{stem}_0")):
+    if count == 1 and (motion_columns([name]) or not _names_a_channel(stem)):
         return [name]
     stated = re.fullmatch(r"(|.*_)(wxyz|xyzw|xyz|xy)", stem)
     stem, axes = stated.groups() if stated and len(stated[2]) == count else (f"{stem}_", range(count))
-    if not motion_column(f"{stem}0") and axes == range(count) and count <= 3:
+    if not _names_a_channel(stem) and axes == range(count) and count <= 3:
         axes = "xyz"[:count]
-    if len(axes) == 4 and isinstance(axes, str) and not motion_column(f"{stem}0"):
-        stem += "q"
     return [f"{stem}{axis}" + f" ({unit})" * bool(unit) for axis in axes]
+
+
+def _names_a_channel(name: str) -> bool:
+    """Return whether a name is like `hand_position`, so that a number after it is an axis."""
+    return any(column.axis == "0" for column in motion_columns([f"{name}_0"]).values())

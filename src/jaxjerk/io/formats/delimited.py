@@ -3,12 +3,13 @@
 from itertools import pairwise, takewhile
 
 from jaxjerk.errors import FileError
-from jaxjerk.io.columns import is_unit, motion_column
+from jaxjerk.io.clocks.names import time_unit_named
+from jaxjerk.io.columns import is_unit, motion_columns
 from jaxjerk.io.formats.named import every_name, layout_by_names
 from jaxjerk.io.layout import Layout
 from jaxjerk.io.options import ReadOptions, spelled
 from jaxjerk.io.table import listed, read_table
-from jaxjerk.io.text import MISSING, Row, Text, width_of
+from jaxjerk.io.text import MISSING, Row, Text, is_value, width_of
 
 ADVICE = "Say which hold"
 
@@ -51,7 +52,7 @@ def _header(text: Text) -> tuple[list[str], int] | None:
         if _holds_units(below):
             names = [_with_unit(name, below.cell(index)) for index, name in enumerate(names)]
             row, below = below, text.top[min(place + 2, len(text.top) - 1)]
-        motion = sum(motion_column(name) is not None for name in names)
+        motion = len(motion_columns(name for name in names if not is_value(name)))
         if below.values:
             heads = motion > row.values or (not row.values and 1 < len(names) >= min(3, width_of(below.cells)))
         else:
@@ -65,9 +66,10 @@ def _header(text: Text) -> tuple[list[str], int] | None:
 
 
 def _holds_units(row: Row) -> bool:
-    if row.values or any(map(motion_column, row.filled)):
+    if row.values or motion_columns(row.filled):
         return False
-    return any(map(is_unit, row.filled)) or set(row.filled) == {"-"}
+    units = (is_unit(cell) or time_unit_named(cell.strip("()[]").lower()) for cell in row.filled)
+    return any(units) or set(row.filled) == {"-"}
 
 
 def _with_unit(name: str, cell: str) -> str:

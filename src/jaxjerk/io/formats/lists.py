@@ -8,7 +8,8 @@ import numpy as np
 from numpy.dtypes import StringDType
 
 from jaxjerk.errors import FileError
-from jaxjerk.io.columns import Column, is_frame_counter, lower_words, motion_column, time_likeness, time_unit_in
+from jaxjerk.io.clocks.names import is_frame_counter, time_likeness, time_unit_in
+from jaxjerk.io.columns import Column, lower_words, motion_columns
 from jaxjerk.io.formats.cells import Cells, holds_lists, unpacked
 from jaxjerk.io.layout import Layout, Part
 from jaxjerk.io.lost.scores import find_scores
@@ -100,7 +101,7 @@ def _series(table: Table) -> list[_Series]:
         except FileError:
             # A column of notes or answers may hold anything, but a damaged column of samples is an error.
             if (
-                _meaning(name)
+                index in motion_columns(map(_as_column, table.names))
                 or _is_time(name)
                 or any(re.search(r"""['"]x['"]: *-?\d""", cell) for cell in cells[:200])
             ):
@@ -112,11 +113,11 @@ def _series(table: Table) -> list[_Series]:
 
 def _streams(table: Table, series: list[_Series], options: ReadOptions) -> list[_Stream]:
     tracks: dict[str, list[tuple[_Series, Column]]] = {}
-    for one in series:
-        if one.name != options.time_column and (meaning := _meaning(one.name)):
-            tracks.setdefault(meaning.track, []).append((one, meaning))
+    names = ("" if one.name == options.time_column else _as_column(one.name) for one in series)
+    for place, meaning in motion_columns(names).items():
+        tracks.setdefault(meaning.track, []).append((series[place], meaning))
     clocks = [one for one in series if (one.name == options.time_column if options.time_column else _is_time(one.name))]
-    has_plain_motion = any(map(motion_column, table.names))
+    has_plain_motion = bool(motion_columns(table.names))
     rows_are_frames = any(time_likeness(name) == 2 or is_frame_counter(name) for name in table.names)
     streams = []
     for track, axes in tracks.items():
@@ -132,10 +133,9 @@ def _streams(table: Table, series: list[_Series], options: ReadOptions) -> list[
     return streams
 
 
-def _meaning(name: str) -> Column | None:
-    """Lists are also named like `xs`, `mouse_x_list` or mousetrap's `xpos_get_response`."""
-    short = re.sub(r"(?<![a-z])([xyz])s$", r"\1", _WORD_FOR_LIST.sub("", name))
-    return motion_column(name) or motion_column(short) or motion_column(re.sub(r"^([xyz])_?pos_(.+)", r"\2_\1", name))
+def _as_column(name: str) -> str:
+    """Lists are also named like `xs` or `mouse_x_list`."""
+    return re.sub(r"(?<![a-z])([xyz])s$", r"\1", _WORD_FOR_LIST.sub("", name))
 
 
 def _is_time(name: str) -> bool:

@@ -1,10 +1,13 @@
 """Tables whose column names say what they hold."""
 
+from contextlib import suppress
 from dataclasses import replace
 
-from jaxjerk.errors import OptionError
+import numpy as np
+
+from jaxjerk.errors import FileError, OptionError
 from jaxjerk.io.clocks.clock import column_named
-from jaxjerk.io.columns import axis_first_columns, motion_column
+from jaxjerk.io.columns import Column, motion_columns
 from jaxjerk.io.formats.lists import layout_of_lists
 from jaxjerk.io.formats.unity import with_vectors_split
 from jaxjerk.io.layout import Layout
@@ -13,26 +16,38 @@ from jaxjerk.io.options import ReadOptions
 from jaxjerk.io.table import Table
 from jaxjerk.io.trials import trial_columns
 
+UNIT_LENGTH_WITHIN = 0.015  # Rounding to two decimals changes a quaternion's length by up to 0.01.
+
 
 def layout_by_names(format: str, table: Table, unnamed_track: str, options: ReadOptions) -> Layout:
     table = with_vectors_split(replace(table, names=_renamed(table, options)))
     if in_cells := layout_of_lists(format, table, unnamed_track, options):
-        return in_cells
-    if not any(map(motion_column, table.names)):
+        return replace(in_cells, motion=_with_vectors_settled(in_cells.table, in_cells.motion))
+    if not motion_columns(table.names):
         table = with_vectors_split(table, "[]")
     trials = trial_columns(table, options)
-    meanings = {
-        index: column
-        for index, name in enumerate(table.names)
-        if name not in (options.time_column, options.body_column)
-        and index not in trials
-        and (column := motion_column(name))
-    }
-    meanings = meanings or axis_first_columns(table.names)
+    taken = {options.time_column, options.body_column, *(table.names[index] for index in trials)}
+    meanings = _with_vectors_settled(table, motion_columns("" if name in taken else name for name in table.names))
     motion = {index: column._replace(track=column.track or unnamed_track) for index, column in meanings.items()}
     found = find_scores(table, {column.track for column in meanings.values()}, trials)
     scores = {track or unnamed_track: score for track, score in found.items()}
     return Layout(format, table, motion, scores=scores, may_be_long=True)
+
+
+def _with_vectors_settled(table: Table, motion: dict[int, Column]) -> dict[int, Column]:
+    """Four parts of length 1 are a quaternion. Otherwise three are a position, and the fourth is a width or a flag."""
+    motion = dict(motion)
+    for track in {column.track for column in motion.values() if column.channel == "vector"}:
+        parts = {column.axis: index for index, column in motion.items() if column[:2] == (track, "vector")}
+        fourth, is_quaternion = parts.get("w", parts[max(parts)]), False
+        with suppress(FileError):
+            length = np.linalg.norm([table.numbers(index) for index in parts.values()], axis=0)
+            is_quaternion = 0 < 0.9 * np.sum(length > 0) <= np.sum(abs(length - 1) < UNIT_LENGTH_WITHIN)
+        for index in parts.values():
+            motion[index] = motion[index]._replace(channel="quaternion" if is_quaternion else "position")
+        if not is_quaternion:
+            del motion[fourth]
+    return motion
 
 
 def every_name(options: ReadOptions) -> list[str] | None:

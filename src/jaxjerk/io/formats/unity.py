@@ -8,7 +8,7 @@ import numpy as np
 from numpy.dtypes import StringDType
 from numpy.typing import NDArray
 
-from jaxjerk.io.columns import motion_column, split_unit
+from jaxjerk.io.columns import motion_columns, split_unit
 from jaxjerk.io.table import Table
 from jaxjerk.io.text import MISSING, is_value
 
@@ -36,7 +36,7 @@ def _parts(table: Table, column: int, brackets: str) -> NDArray[Any] | None:
     if not (first.startswith(brackets[0]) and is_value(first)):
         return None
     count, rows = len(_split(first, brackets)), []
-    if not motion_column(_part_names(table.names[column], count)[0]):
+    if not motion_columns(_part_names(table.names[column], count)):
         return None
     for row, cell in enumerate(map(str.strip, cells.tolist())):
         rows.append([""] * count if cell.lower() in MISSING else _split(cell, brackets))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from jaxjerk.errors import OptionError
-from jaxjerk.io.columns import time_likeness
+from jaxjerk.io.clocks.names import time_likeness
 from jaxjerk.io.formats import dataframe
 from jaxjerk.io.formats.arrays import layout_of_arrays
 from jaxjerk.io.formats.marker_structs import is_marker_struct, layout_of_marker_struct
