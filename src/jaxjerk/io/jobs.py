@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from jaxjerk.decomposition.options import Options
 from jaxjerk.errors import OptionError
 from jaxjerk.files import sha256_of
-from jaxjerk.io.columns import motion_column
+from jaxjerk.io.columns import motion_columns
 from jaxjerk.io.decoding import stem_of
 from jaxjerk.io.layout import track_name
 from jaxjerk.io.options import Channels, ReadOptions
@@ -92,7 +92,7 @@ class JobReader:
         """Return the tracks that hold the target. Columns such as target_x are labels, but they also make a track."""
         if not self.target:
             return set()
-        columns = filter(None, (motion_column(name.strip()) for name in self.target.split(",")))
+        columns = motion_columns(self.target.split(",")).values()
         return {self.target, *(column.track for column in columns)} & {
             one.body for one in contents.design.parts.values()
         }
