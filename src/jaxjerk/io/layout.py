@@ -13,6 +13,7 @@ from jaxjerk.io.table import Table
 from jaxjerk.recording import Floats
 
 RIGHT_HANDED = "right-handed"
+LEAST_LIKELIHOOD, SLEAP_LEAST_SCORE = 0.6, 0.2  # the thresholds of DeepLabCut and of SLEAP itself
 Rows = NDArray[np.intp]
 
 
@@ -24,6 +25,15 @@ class Part(NamedTuple):
     trial: str | None
     rows: Rows
     labels: dict[str, str] = {}  # noqa: RUF012 - it is never changed in place
+
+
+class Score(NamedTuple):
+    """A column that says how sure the tracker was of each point."""
+
+    column: int
+    values: Floats
+    least: float = LEAST_LIKELIHOOD  # unless the caller gives another
+    is_state: bool = False  # whether it says tracked or not, as 1 or 0
 
 
 @dataclass(frozen=True)
@@ -40,10 +50,14 @@ class Layout:
     euler: str | None = None
     zero_is_missing: bool = False  # whether a marker that is not seen is written as (0, 0, 0)
     notes: list[str] = field(default_factory=list)
-    scores: dict[str, tuple[int, Floats]] = field(default_factory=dict)  # each track's column and values of confidence
+    scores: dict[str, list[Score]] = field(default_factory=dict)  # of each track
     may_be_long: bool = False  # whether the rows may belong to several bodies
     parts: list[Part] | None = None  # if the format itself divides the rows
     unused: list[str] = field(default_factory=list)  # the columns of the file that the table lacks
+
+    @property
+    def score_columns(self) -> set[int]:
+        return {score.column for scores in self.scores.values() for score in scores}
 
 
 def track_name(body: str, trial: str | None) -> str:

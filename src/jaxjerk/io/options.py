@@ -36,7 +36,9 @@ class ReadOptions(KeywordOptions):
         "What three angles mean: unity; fixed axes like xyz; moving axes like ZYX; rotvec; or none, to leave them out.",
     ] = None
     angle_unit: Annotated[str | None, "deg or rad, for Euler angles whose header states neither."] = None
-    min_likelihood: Annotated[float, "A point whose likelihood, confidence or score is lower counts as missing."] = 0.6
+    min_likelihood: Annotated[
+        float | None, "A point with a lower likelihood, confidence or score is missing. By default 0.6; 0.2 for SLEAP."
+    ] = None
     body_column: Annotated[str | None, "The column that names each row's body, or none. Commas join several."] = None
     encoding: Annotated[str | None, "The encoding of a text file that is not UTF-8, such as cp1252 or gbk."] = None
     sheet: Annotated[str | None, "The sheet of a workbook, if several hold motion."] = None
@@ -79,7 +81,8 @@ class ReadOptions(KeywordOptions):
             )
         if self.rate is not None:
             values["rate"] = within("rate", self.rate, 1e-6, 1e9)
-        values["min_likelihood"] = within("min_likelihood", self.min_likelihood, 0, 1)
+        if self.min_likelihood is not None:
+            values["min_likelihood"] = within("min_likelihood", self.min_likelihood, 0, 1)
         if self.rate and (self.time_column or self.time_unit):
             raise OptionError("rate takes the place of the time column: give it without time_column and time_unit")
 

@@ -77,7 +77,7 @@ def _body_columns(
     # In a table without trials, trial_column="none" can only mean that the rows are to stay together.
     if not layout.may_be_long or (options.trial_column == "none" and not trial_columns(table, ReadOptions())):
         return []
-    taken = {*layout.motion, *clock.columns, *used, *(column for column, _ in layout.scores.values())}
+    taken = {*layout.motion, *clock.columns, *used, *layout.score_columns}
     candidates = [index for index in range(len(table.names)) if index not in taken]
     trial = np.zeros(len(table.lines), np.int64)
     for number, rows in enumerate(trials.values()):

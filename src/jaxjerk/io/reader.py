@@ -21,7 +21,7 @@ from jaxjerk.io.options import ReadOptions, spelled
 from jaxjerk.io.parts import divide
 from jaxjerk.io.rotations import UNITY_FRAME
 from jaxjerk.io.selection import Span, cropped, span_of
-from jaxjerk.io.table import listed
+from jaxjerk.io.table import Table, listed
 from jaxjerk.io.tracks import Track, read_tracks
 from jaxjerk.io.trial_sheet import FILE
 from jaxjerk.keywords import called_like
@@ -93,7 +93,7 @@ def _contents(layout: Layout, file: Path | None, options: ReadOptions) -> Conten
     tracks = read_tracks(layout, replace(options, tracks=wanted and [_body_of(name, stated) for name in wanted]))
     division = divide(layout, tracks, options)
     time, frame = division.clock.seconds, UNITY_FRAME if options.euler == "unity" else layout.frame
-    taken = {*division.body_columns, *division.clock.columns, *(column for column, _ in layout.scores.values())}
+    taken = {*division.body_columns, *division.clock.columns, *layout.score_columns}
     design = designed(layout, _chosen(table.source, division.parts, wanted), taken, file, options)
 
     recordings, axes, empty, moved, sentinels = {}, {}, list[str](), set[int](), Counter[float]()
@@ -120,11 +120,12 @@ def _contents(layout: Layout, file: Path | None, options: ReadOptions) -> Conten
     used |= {one for track in tracks.values() for one in track.columns}
     if wanted:
         used |= {index for index, column in layout.motion.items() if column.track not in tracks}
-        used |= {column for column, _ in layout.scores.values()}
+        used |= layout.score_columns
     unused = [name for index, name in enumerate(table.names) if name and index not in used] + layout.unused
     notes = [division.clock.note, *(note for track in tracks.values() for note in track.notes)]
     omissions = [
         *table.omissions,
+        *_lost(table, tracks),
         *[f"put back in order of time: row {listed(list(map(str, sorted(moved))))}"] * bool(moved),
         *(
             f"taken as missing: {count} of the positions, at {mark:.10g} on every axis"
@@ -137,6 +138,14 @@ def _contents(layout: Layout, file: Path | None, options: ReadOptions) -> Conten
     notes += [f"labels: {listed(labels)}"] * bool(labels)
     notes = [*dict.fromkeys(notes + layout.notes + division.notes), *omissions]
     return Contents(recordings, axes, unused, layout.format, notes, omissions, design, spans)
+
+
+def _lost(table: Table, tracks: dict[str, Track]) -> list[str]:
+    """Say what tracking states took away, since a task's phase can look like such a state."""
+    names = list(dict.fromkeys(table.names[column] for track in tracks.values() for column in track.lost))
+    count = sum(sum(track.lost.values()) for track in tracks.values())
+    remark = f"taken as missing: {count} samples that are not tracked, by column {listed(names, 5)}"
+    return [f"{remark}; {spelled('min_likelihood', '0')} keeps them"] * bool(count)
 
 
 def _cropped(

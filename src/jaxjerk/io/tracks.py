@@ -20,6 +20,7 @@ class Track(NamedTuple):
     unit: str | None
     columns: list[int]
     notes: list[str]
+    lost: dict[int, int]  # how many samples each column of tracking states marks as lost
 
 
 def read_tracks(layout: Layout, options: ReadOptions) -> dict[str, Track]:
@@ -55,17 +56,23 @@ def _track(layout: Layout, name: str, columns: list[int], options: ReadOptions) 
     used, notes = list(axes.values()), []
     if rotations:
         values["rotation"], used, notes = rotations.wxyz, used + rotations.columns, [rotations.note]
-    if name in layout.scores:
-        column, score = layout.scores[name]
-        for channel in values.values():
-            channel[score < options.min_likelihood] = np.nan
-        used.append(column)
-        notes.append(f"missing: points of a likelihood, confidence or score under {options.min_likelihood:g}")
+    lost, unsure = dict[int, int](), np.zeros(len(layout.table.lines), bool)
+    for score in layout.scores.get(name, []):
+        least = score.least if options.min_likelihood is None else options.min_likelihood
+        is_low = (score.values < least) & ~unsure
+        unsure |= is_low
+        used.append(score.column)
+        if not score.is_state:
+            notes.append(f"missing: points of a likelihood, confidence or score under {least:g}")
+        elif is_low.any():
+            lost[score.column] = int(is_low.sum())
+    for channel in values.values():
+        channel[unsure] = np.nan
     unit = _unit(layout, name, axes, options)
     if axes:
         notes.append(f"unit: {unit}" if unit else f"unit: not stated; {spelled('unit')} labels it")
     letters = "".join(axes) if all(map(str.isalpha, axes)) else "xyz"[: len(axes)] * (len(axes) <= 3)
-    return Track(values, letters, unit, used, notes)
+    return Track(values, letters, unit, used, notes, lost)
 
 
 def _channels(layout: Layout, name: str, columns: list[int]) -> dict[str, Axes]:

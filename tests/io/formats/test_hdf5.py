@@ -48,7 +48,7 @@ def test_a_pandas_table_with_an_index_of_times(tmp_path, format):
 @pytest.mark.parametrize("named_axes", [None, ["frame", "track", "node", "xy"]])
 def test_sleap(tmp_path, named_axes):
     points = np.arange(48.0).reshape(4, 2, 3, 2) + 0.5  # frame, track, node, xy
-    scores = np.full((4, 2, 3), 0.9)
+    scores = np.full((4, 2, 3), 0.4)  # SLEAP's own threshold is 0.2.
     scores[1:, 1, 2] = 0.1, np.nan, 0  # The last two were placed by a person.
     with h5py.File(tmp_path / "a.h5", "w") as file:
         file["track_names"], file["node_names"] = [b"ann", b"bo"], [b"nose", b"ear", b"tail"]

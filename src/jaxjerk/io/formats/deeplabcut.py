@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from jaxjerk.io.columns import Column
-from jaxjerk.io.layout import Layout
+from jaxjerk.io.layout import LEAST_LIKELIHOOD, Layout, Score
 from jaxjerk.io.options import ReadOptions
 from jaxjerk.io.table import Table, read_table
 from jaxjerk.io.text import Text
@@ -20,7 +20,12 @@ def read(text: Text, options: ReadOptions) -> Layout:
     return layout_of_points(table, labels)
 
 
-def layout_of_points(table: Table, labels: list[tuple[str, ...]], format: str = "DeepLabCut") -> Layout:
+def layout_of_points(
+    table: Table,
+    labels: list[tuple[str, ...]],
+    format: str = "DeepLabCut",
+    least: float = LEAST_LIKELIHOOD,
+) -> Layout:
     """Return the layout of a column of frames, and then one for each ([individual,] body part, coordinate)."""
     points = {index: (".".join(label[:-1]), label[-1].lower()) for index, label in enumerate(labels, 1)}
     likelihoods = {track: index for index, (track, coordinate) in points.items() if coordinate == "likelihood"}
@@ -35,5 +40,5 @@ def layout_of_points(table: Table, labels: list[tuple[str, ...]], format: str = 
         motion,
         usual_unit="px" if flat else None,
         frame="image, y down" if flat else None,
-        scores={track: (index, table.numbers(index)) for track, index in likelihoods.items()},
+        scores={track: [Score(index, table.numbers(index), least)] for track, index in likelihoods.items()},
     )

@@ -30,7 +30,7 @@ def layout_by_names(format: str, table: Table, unnamed_track: str, options: Read
     meanings = _with_vectors_settled(table, motion_columns("" if name in taken else name for name in table.names))
     motion = {index: column._replace(track=column.track or unnamed_track) for index, column in meanings.items()}
     found = find_scores(table, {column.track for column in meanings.values()}, trials)
-    scores = {track or unnamed_track: score for track, score in found.items()}
+    scores = {track or unnamed_track: own for track, own in found.items()}
     return Layout(format, table, motion, scores=scores, may_be_long=True)
 
 

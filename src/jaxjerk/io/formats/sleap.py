@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from jaxjerk.io.formats.deeplabcut import layout_of_points
-from jaxjerk.io.layout import Layout, distinct
+from jaxjerk.io.layout import SLEAP_LEAST_SCORE, Layout, distinct
 from jaxjerk.io.table import Table
 
 _ORDER = ["track", "node", "xy", "frame"]
@@ -24,7 +24,7 @@ def read(path: Path, file: Any) -> Layout:
             track = (animal, node) if len(animals) > 1 else (node,)
             labels += [(*track, part) for part in [*"xyz"[: len(axes)], "likelihood"]]
             columns += [*axes, score]
-    return layout_of_points(Table.of_arrays(str(path), [], columns), labels, "SLEAP")
+    return layout_of_points(Table.of_arrays(str(path), [], columns), labels, "SLEAP", SLEAP_LEAST_SCORE)
 
 
 def _ordered(file: Any, name: str) -> Any:

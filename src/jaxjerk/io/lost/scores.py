@@ -1,57 +1,92 @@
-"""Find the column that says how sure the tracker was of each point."""
+"""Find the columns that say how sure the tracker was of each point, or whether it saw the point at all."""
 
+from collections import defaultdict
 from contextlib import suppress
 
 import numpy as np
 
 from jaxjerk.errors import FileError
 from jaxjerk.io.columns import lower_words, split_unit
+from jaxjerk.io.layout import LEAST_LIKELIHOOD, SLEAP_LEAST_SCORE, Score
+from jaxjerk.io.lost.states import STATE_WORDS, state_in
 from jaxjerk.io.table import Table
-from jaxjerk.io.text import TOP_ROWS
 from jaxjerk.io.trials import changes
-from jaxjerk.recording import Floats
+from jaxjerk.recording import Floats, Mask
 
-_PLAIN_WORDS = {"confidence", "conf", "likelihood", "tracked"}
-_VAGUE_WORDS = {"score", "visibility", "vis", "probability", "prob", "c"}  # These may also describe the task.
-_FILLER_WORDS = {"is", "tracking", "detection"}
+_PLAIN_WORDS = {"confidence", "conf", "likelihood"}
+_VAGUE_WORDS = {
+    "score",
+    "visibility",
+    "vis",
+    "presence",
+    "probability",
+    "prob",
+    "c",
+    "v",
+}  # or of the task
+_FILLER_WORDS = {"is", "has", "tracking", "detection", "level", "pos", "position"}
+_KEY_WORDS = _PLAIN_WORDS | _VAGUE_WORDS | STATE_WORDS
 HIGHEST_SCORE = 2  # The peak of a network's confidence map can pass 1.
 HIGHEST_LEVEL = 10  # A confidence up to this is a fraction or a level such as 0 to 3. A higher one is a percentage.
+CLEARLY_VISIBLE = 0.9  # Some point of a file is this visible. A speed that is named v seldom peaks between this and 1.
 
 
-def find_scores(table: Table, tracks: set[str], trial_columns: list[int]) -> dict[str, tuple[int, Floats]]:
-    """Return the column and the values of each track's score. Columns that name no track have the track ""."""
-    by_words, found = {tuple(lower_words(track)): track for track in tracks}, dict[str, tuple[int, Floats]]()
-    for index, name in enumerate(table.names):
-        words = [word for word in lower_words(split_unit(name)[0]) if word not in _FILLER_WORDS]
-        for word in words[-1:] + words[:1]:
-            owner = tuple(other for other in words if other != word)
-            track = by_words.get(owner, next(iter(tracks)) if len(tracks) == 1 and not owner else None)
-            if word not in _PLAIN_WORDS | _VAGUE_WORDS or track is None or track in found or words == ["c"]:
-                continue
-            with suppress(FileError):  # A column of words, such as High and Low, is not a score.
-                values = _values(table, index)
-                if _is_score(values, word) and (owner or not _rates_trials(table, values, trial_columns)):
-                    found[track] = index, values / (100 if np.nanmax(values) > HIGHEST_LEVEL else 1)
+def find_scores(table: Table, tracks: set[str], trial_columns: list[int]) -> dict[str, list[Score]]:
+    """Return the scores and tracking states of each track. Columns that name no track have the track ""."""
+    found, named = defaultdict[str, list[Score]](list), named_scores(table)
+    if not named:
+        return {}
+    within_trials = ~changes(table, trial_columns) if trial_columns else np.ones(len(table.lines) - 1, bool)
+    is_sleap = any(lower_words(name) == ["instance", "score"] for name in table.names)
+    track_words = {track: [word for word in lower_words(track) if word not in _FILLER_WORDS] for track in tracks}
+    for column, (word, owner) in named.items():
+        # Without a track of just that name, left_confidence is of every track on the left, and confidence of all.
+        own = [track for track, words in track_words.items() if words == owner]
+        if not own and (word not in _VAGUE_WORDS or (len(tracks) == 1 and not owner)):
+            own = [track for track, words in track_words.items() if set(owner) <= set(words)]
+        if not own:
+            continue
+        if (state := state_in(table, column, word, within_trials)) is not None:
+            score = Score(column, state, is_state=True)
+        elif (values := _score_in(table, column, word)) is not None and (owner or not _rates(values, within_trials)):
+            score = Score(column, values, SLEAP_LEAST_SCORE if is_sleap else LEAST_LIKELIHOOD)
+        else:
+            continue
+        for track in own:
+            found[track].append(score)
+
+    named_v = [one for scores in found.values() for one in scores if named[one.column][0] == "v"]
+    if named_v and not CLEARLY_VISIBLE < max(np.nanmax(one.values) for one in named_v) <= 1:
+        return {track: [one for one in scores if named[one.column][0] != "v"] for track, scores in found.items()}
+    return dict(found)
+
+
+def named_scores(table: Table) -> dict[int, tuple[str, list[str]]]:
+    """Return the columns that are named like a score or a state, each with that word and the words of its owner."""
+    found = {}
+    for column, name in enumerate(table.names):
+        spelled = lower_words(split_unit(name)[0])
+        words = [word for word in spelled if word not in _FILLER_WORDS] or ["tracked"] * ("tracking" in spelled)
+        if word := next((word for word in words[-1:] + words[:1] if word in _KEY_WORDS), None):
+            owner = [other for other in words if other not in _KEY_WORDS]
+            # As one letter, a score needs an owner. Beside a named body, v is a speed: visibility is v1, v2 and so on.
+            if {"c": bool(owner), "v": "".join(owner).isdigit()}.get(word, True):
+                found[column] = word, owner
     return found
 
 
-def _values(table: Table, column: int) -> Floats:
-    if any(str(cell).strip().lower() in ("true", "false") for cell in table.columns[column][:TOP_ROWS]):
-        return np.where(table.text(column).str.lower() == "false", 0.0, 1.0)
-    return table.numbers(column)
+def _score_in(table: Table, column: int, word: str) -> Floats | None:
+    """Rule out words, a column of zeros from a tracker with no score, and a game's points, which are whole or large."""
+    with suppress(FileError):
+        values = table.numbers(column)
+        known = values[np.isfinite(values)]
+        if word in _PLAIN_WORDS and known.any() and known.max() <= 100:
+            return values / (100 if known.max() > HIGHEST_LEVEL else 1)
+        if word in _VAGUE_WORDS and (known % 1).any() and known.min() >= -1 and known.max() <= HIGHEST_SCORE:
+            return values
+    return None
 
 
-def _is_score(values: Floats, word: str) -> bool:
-    """Rule out a column of zeros, from a tracker with no score, and a game's points, which are whole or large."""
-    values = values[np.isfinite(values)]
-    if word in _PLAIN_WORDS:
-        return bool(values.any() and values.max() <= 100)
-    return bool((values % 1).any() and values.min() >= -1 and values.max() <= HIGHEST_SCORE)
-
-
-def _rates_trials(table: Table, values: Floats, trial_columns: list[int]) -> bool:
+def _rates(values: Floats, within_trials: Mask) -> bool:
     """Return whether the values change only between trials, as a participant's rating or result does."""
-    if not trial_columns:
-        return False
-    within = ~changes(table, trial_columns)
-    return not within.all() and not (abs(np.diff(values))[within] > 0).any()
+    return not within_trials.all() and not (abs(np.diff(values))[within_trials] > 0).any()
