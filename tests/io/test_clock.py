@@ -1,6 +1,8 @@
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+import jaxjerk
 from jaxjerk import JaxJerkError
 from jaxjerk.io.reader import read_contents
 
@@ -94,3 +96,55 @@ def test_one_row_out_of_order_is_put_back_and_reported(read, order, row):
     contents = read("t,x\n" + "".join(f"0.0{digit},{digit}\n" for digit in order), reader=read_contents)
     assert contents.recordings["log"].position[:, 0].tolist() == list(range(6))
     assert contents.omissions == [f"put back in order of time: row {row}"]
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        ("PacketCounter", "65534 65535 0 3 4"),
+        ("PacketCounter", "65532 65533 65534 1 2"),
+        ("Sample Index", "254 255 0 3 4"),
+        ("counter", "32766 32767 -32768 -32765 -32764"),
+        ("field.header.seq", "9998 9999 0 3 4"),
+        ("packet_id", "10 12 14 20 22"),
+        ("sample", "11 12 13 16 17"),
+        ("", "0 1 2 5 6"),
+        ("Unnamed: 0", "0 1 2 5 6"),
+    ],
+)
+def test_a_counter_numbers_the_frames_also_across_its_wrap(read, name, counts):
+    recording = read(f"{name},x,y\n" + "".join(f"{count},1,2\n" for count in counts.split()), rate=100)["log"]
+    assert_allclose(recording.time, [0, 0.01, 0.02, 0.05, 0.06])
+
+
+def test_frame_numbers_keep_their_origin_across_a_wrap_but_a_restart_is_refused(read):
+    assert read("frame,x\n65535,1\n1,2\n", rate=1)["log"].time.tolist() == [65535, 65537]
+    with pytest.raises(JaxJerkError, match="backwards"):
+        read("frame,x\n" + "".join(f"{frame % 1000},1\n" for frame in range(2000)), rate=100)
+
+
+def test_a_packet_that_comes_late_at_the_wrap_is_put_back(read):
+    text = "packet,x\n" + "".join(f"{(252 + step) % 256},{step}\n" for step in (0, 1, 2, 4, 3, 5, 6, 7, 8))
+    assert read(text, rate=1)["log"].position[:, 0].tolist() == list(range(9))
+
+
+@pytest.mark.parametrize(
+    ("index", "frames"), [([0, 1, 2, 5], [0, 1, 2, 5]), ([0, 2, 4, 6], [0, 1, 2, 3]), ([3, 0, 1, 2], [0, 1, 2, 3])]
+)
+def test_the_index_of_a_dataframe_counts_unless_it_was_thinned_or_sorted(index, frames):
+    assert jaxjerk.read(pd.DataFrame({"x": [1, 2, 3, 4]}, index), rate=1)["track"].time.tolist() == frames
+
+
+def test_an_index_starts_again_with_each_trial_and_a_skipped_column_is_no_index(read):
+    assert read(",trial,x\n0,1,1\n1,1,1\n2,2,1\n3,2,1\n5,2,1\n6,2,1\n", rate=1)["log/2"].time.tolist() == [0, 1, 3, 4]
+    assert read("0,1\n1,1\n2,1\n5,1\n", columns="-,x", rate=1)["log"].time.tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("name", "stamp"), [("t", "2024-01-31 12:00:0{}"), ("t", "12:00:0{}"), ("t", "175000000{}"), ("t_ms", "{}000")]
+)
+def test_whole_seconds_are_named_as_too_coarse(read, name, stamp):
+    text = f"{name},x\n" + "".join(f"{stamp.format(row // 10)},{row}\n" for row in range(40))
+    with pytest.raises(JaxJerkError, match=r"too coarse.*--rate"):
+        read(text)
+    assert read(text, rate=10)["log"].time[-1] == 3.9

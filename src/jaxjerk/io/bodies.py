@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from jaxjerk.io.clocks.names import is_frame_counter, time_likeness
+from jaxjerk.io.clocks.names import is_frame_counter, is_packet_counter, time_likeness
 from jaxjerk.io.columns import is_counter
 from jaxjerk.io.table import Table
 from jaxjerk.io.text import is_value
@@ -104,6 +104,7 @@ def _may_hold_labels(table: Table, column: int, ordered: bool) -> bool:
         not name
         or time_likeness(name)
         or is_frame_counter(name)
+        or is_packet_counter(name)
         or (ordered and np.sum(top[1:] != top[:-1]) < MANY * len(top))
     ):
         return False

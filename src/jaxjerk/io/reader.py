@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jaxjerk.errors import FileError, OptionError, RecordingError
+from jaxjerk.io.clocks.clock import check_resolution
 from jaxjerk.io.clocks.order import in_order
 from jaxjerk.io.design import Design, designed
 from jaxjerk.io.formats import Source, layout_of
@@ -92,6 +93,8 @@ def _contents(layout: Layout, file: Path | None, options: ReadOptions) -> Conten
     table, wanted, stated = layout.table, options.tracks, {column.track for column in layout.motion.values()}
     tracks = read_tracks(layout, replace(options, tracks=wanted and [_body_of(name, stated) for name in wanted]))
     division = divide(layout, tracks, options)
+    if not (layout.rate or options.rate):
+        check_resolution(table, division.clock, [part.rows for part in division.parts])
     time, frame = division.clock.seconds, UNITY_FRAME if options.euler == "unity" else layout.frame
     taken = {*division.body_columns, *division.clock.columns, *layout.score_columns}
     design = designed(layout, _chosen(table.source, division.parts, wanted), taken, file, options)
@@ -113,7 +116,7 @@ def _contents(layout: Layout, file: Path | None, options: ReadOptions) -> Conten
         raise FileError(f"{table.source}: every sample of {listed(empty)} is missing{advice}")
     spans = dict[str, Span]()
     if options.start or options.end:
-        recordings, spans, remarks = _cropped(table.source, recordings, options, division.clock.per_second)
+        recordings, spans, remarks = _cropped(table.source, recordings, options, division.clock.per_second or 1)
         design.remarks.extend(remarks)
 
     used = {*division.trial_columns, *division.body_columns, *division.clock.columns, *design.columns}

@@ -30,6 +30,7 @@ class Table:
     decimal_commas: bool = False  # whether the file is known to use them
     omissions: list[str] = field(default_factory=list)
     lines_of_empty_cells: list[int] = field(default_factory=list)  # sorted numbers of rows with only separators
+    has_unnamed_index: bool = False  # whether the first column is the index of pandas, or the row names of R
 
     @classmethod
     def of_arrays(cls, source: str, names: list[str], columns: Iterable[NDArray[Any]]) -> "Table":

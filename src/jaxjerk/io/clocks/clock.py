@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from jaxjerk.errors import FileError, OptionError
-from jaxjerk.io.clocks.names import is_frame_counter, time_likeness, time_unit_in
-from jaxjerk.io.clocks.time_units import unstated_unit
+from jaxjerk.io.clocks.counters import Frames, frames_in
+from jaxjerk.io.clocks.names import time_likeness, time_unit_in
+from jaxjerk.io.clocks.time_units import coarse_step, unstated_unit
 from jaxjerk.io.clocks.timecode import is_timecode, timecode_seconds
 from jaxjerk.io.layout import Layout, Rows
 from jaxjerk.io.options import PER_SECOND, ReadOptions, spelled
@@ -27,7 +28,7 @@ class Clock(NamedTuple):
     seconds: Floats
     columns: list[int]  # the columns that it was read from
     note: str
-    per_second: int = 1  # the unit of the stamps
+    per_second: int | None = None  # the unit of the stamps, if they are numbers
 
 
 def read_clock(layout: Layout, options: ReadOptions, trials: list[Rows]) -> Clock:
@@ -39,13 +40,11 @@ def read_clock(layout: Layout, options: ReadOptions, trials: list[Rows]) -> Cloc
         return _stamped(layout, column_named(table, options.time_column), options, trials)
     likeness = {index: time_likeness(table.names[index]) for index in others}
     clocks = [index for index in others if likeness[index] == max(1, *likeness.values())]
-    tracks = {column.track for column in layout.motion.values()}
-    only_track = tracks.pop() if len(tracks) == 1 else ""
-    frames = next((i for track in ("", only_track) for i in others if is_frame_counter(table.names[i], track)), None)
     timecode = next((index for index in others if is_timecode(table, index)), None)
     if rate is None:
         stamps = [index for index in clocks if index != timecode]
         return _only_clock(layout, stamps or ([] if timecode is None else [timecode]), options, trials)
+    frames = frames_in(layout, trials)
     if frames is None and timecode is not None and (seconds := timecode_seconds(table, timecode, rate)) is not None:
         return Clock(seconds, [timecode], f"time: the timecode in column {table.names[timecode]}, at {rate:g} Hz")
     counted = _counted(layout, frames, rate, trials)
@@ -61,6 +60,16 @@ def read_clock(layout: Layout, options: ReadOptions, trials: list[Rows]) -> Cloc
     return Clock(counted.seconds + offsets[0], columns, counted.note)
 
 
+def check_resolution(table: Table, clock: Clock, recordings: list[Rows]) -> None:
+    """Refuse stamps that most samples share with the last, and that step too rarely to time a movement."""
+    steps = np.concatenate([[], *(np.diff(clock.seconds[rows]) for rows in recordings)])
+    if step := coarse_step(steps):
+        raise FileError(
+            f"{table.source}: the stamps of column {table.names[clock.columns[-1]]!r} are too coarse: they change only "
+            f"every {step:.3g} s, and many samples share each. Give the frames a second with {spelled('rate')}"
+        )
+
+
 def column_named(table: Table, name: str) -> int:
     names = table.names if name in table.names else [other.lower() for other in table.names]
     wanted = name if name in table.names else name.lower()
@@ -69,10 +78,11 @@ def column_named(table: Table, name: str) -> int:
     return names.index(wanted)
 
 
-def _counted(layout: Layout, frames: int | None, rate: float, trials: list[Rows]) -> Clock:
+def _counted(layout: Layout, frames: Frames | None, rate: float, trials: list[Rows]) -> Clock:
     if frames is not None:
-        seconds = (layout.table.numbers(frames) - layout.first_frame) / rate
-        return Clock(seconds, [frames], f"time: column {layout.table.names[frames]}, at {rate:g} Hz")
+        name = layout.table.names[frames.column]
+        counter = f"column {name}" if name else "the index"
+        return Clock(frames.numbers / rate, [frames.column], f"time: {counter}, at {rate:g} Hz")
 
     # A frame with nothing tracked is written as bare separators. Skipping it would shift all later times.
     lines = layout.table.lines

@@ -29,6 +29,12 @@ def is_frame_counter(name: str, track: str = "") -> bool:
     return is_counter(name.removeprefix(track), "((video|camera|image|n)?frame(counter)?|frm|fnum)")
 
 
+def is_packet_counter(name: str) -> bool:
+    """Return whether a name is like Xsens's `PacketCounter`, `sample_index` or ROS's `header.seq`."""
+    words = "(packet|pkt|sample(?=..)|message|msg)(counter|cnt)?|counter|(field)?(header)?seq|sequence(?=n)"
+    return is_counter(name, f"({words})")
+
+
 def _words(name: str) -> list[str]:
     return lower_words(re.sub(r"(?i)(time|stamp)([mun]s)$", r"\1_\2", name))
 

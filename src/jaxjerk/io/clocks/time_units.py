@@ -14,8 +14,17 @@ LONGEST_SPARSE_STEP = 10  # in seconds; keyframes of a camera's path are closer 
 UNIX_DATES = (1e9, 4e9)  # the years 2001 to 2096, in seconds since 1970
 
 
+def coarse_step(steps: Floats) -> float | None:
+    """Return the usual step of stamps that mostly repeat, if it is too long for seconds."""
+    moves = steps[steps > 0]
+    if len(moves) and np.sum(steps == 0) > len(moves) and (step := float(np.median(moves))) > LONGEST_STEP:
+        return step
+    return None
+
+
 def unstated_unit(layout: Layout, name: str, stamps: Floats, steps: Floats) -> str:
     """Return seconds or the format's usual unit if the steps suit it. Otherwise ask for the unit."""
+    repeats = coarse_step(steps) == 1
     steps, stamps = steps[np.isfinite(steps) & (steps > 0)], stamps[np.isfinite(stamps)]
     if not len(steps) or (step := float(np.median(steps))) <= LONGEST_STEP:
         return "s"
@@ -42,6 +51,12 @@ def unstated_unit(layout: Layout, name: str, stamps: Floats, steps: Floats) -> s
         likely = ["s"] * sparse + sorted(plausible, key=lambda unit: unit[0].isdigit()) or ["s"]
     choices = ", or ".join(f"{spelled('time_unit', unit)} for {PER_SECOND[unit] / step:.4g} Hz" for unit in likely)
     doubt = "which is sparse for seconds" if likely[0] == "s" else "which hardly means seconds"
+    if repeats:
+        raise FileError(
+            f"{layout.table.source}: many rows share each stamp of column {name!r}. If the stamps are whole seconds, "
+            f"they are too coarse: give the frames a second with {spelled('rate')}, as also if they count frames. "
+            f"Otherwise state their unit with {spelled('time_unit')}"
+        )
     raise FileError(
         f"{layout.table.source}: the stamps of column {name!r} are {step:g} apart, {doubt}. "
         f"State their unit, as in {choices}. If they count frames, give {spelled('rate')}"

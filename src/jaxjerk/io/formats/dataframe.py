@@ -1,6 +1,7 @@
 """A pandas DataFrame with the column names of a file. An index of times counts as a column."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -29,13 +30,17 @@ def read(
         return layout_of_points(table, [label[frame.columns.names[0] == "scorer" :] for label in labels])
 
     names = ["_".join(filter(None, label)) for label in labels]
+    has_index = frame.index.name is None and frame.index.dtype.kind in "iu" and not every_name(options)
+    if has_index:
+        names, columns = ["", *names], [_cells(frame.index.to_series()), *columns]
     if len(every_name(options) or []) != len(names):
         for level, name in enumerate(frame.index.names):
             index = frame.index.get_level_values(level)
             name = "time" if name is None and index.dtype.kind in "mM" else name
             if name is not None and str(name) not in names:
                 names, columns = [*names, str(name)], [*columns, _cells(index.to_series())]
-    return layout_by_names(format, Table.of_arrays(source, names, columns), stem, options)
+    table = replace(Table.of_arrays(source, names, columns), has_unnamed_index=has_index)
+    return layout_by_names(format, table, stem, options)
 
 
 def _cells(column: "pd.Series[Any]") -> NDArray[Any]:

@@ -21,10 +21,7 @@ def read(text: Text, options: ReadOptions) -> Layout:
 
 
 def layout_of_points(
-    table: Table,
-    labels: list[tuple[str, ...]],
-    format: str = "DeepLabCut",
-    least: float = LEAST_LIKELIHOOD,
+    table: Table, labels: list[tuple[str, ...]], format: str = "DeepLabCut", least: float = LEAST_LIKELIHOOD
 ) -> Layout:
     """Return the layout of a column of frames, and then one for each ([individual,] body part, coordinate)."""
     points = {index: (".".join(label[:-1]), label[-1].lower()) for index, label in enumerate(labels, 1)}

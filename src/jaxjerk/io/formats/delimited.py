@@ -1,5 +1,6 @@
 """Delimited text, with a header row or with its columns named by the caller."""
 
+from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from jaxjerk.errors import FileError
@@ -34,6 +35,7 @@ def read(text: Text, stem: str, options: ReadOptions) -> Layout:
             f"{ADVICE} time, position and rotation, as in {_example(width_of(first.cells))}"
         )
     table = read_table(text, names, text.rows(after=line))
+    table = replace(table, has_unnamed_index=not names[0] and not every_name(options))
     return layout_by_names("delimited text", table, stem, options)
 
 

@@ -1,7 +1,6 @@
 """Tables with a row for each trial and its samples in lists, as PsychoPy, OpenSesame and jsPsych log them."""
 
 import re
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -67,7 +66,7 @@ def layout_of_lists(format: str, table: Table, unnamed_track: str, options: Read
     if clocks:
         names, columns = [*names, _clock_name(table, list(clocks.values()), options)], [*columns, stacked({**clocks})]
     lines = np.repeat([table.lines[row] for _, row, _ in blocks], np.diff(edges))
-    samples = replace(table, names=names, columns=columns, lines=lines, lines_of_empty_cells=[])
+    samples = Table(table.source, names, columns, lines, table.decimal_commas, table.omissions)
 
     label_columns, trials = _trial_names(table, sorted({row for _, row, _ in blocks}), options)
     tracks = {stream.track: stream.track or unnamed_track for stream in streams}
