@@ -174,3 +174,12 @@ def test_a_label_may_state_its_unit_and_an_empty_one_leaves_its_trial_out(read, 
     for start, message in (("late", "no label 'late'"), (9, "no samples from start to end")):
         with pytest.raises(JaxJerkError, match=message):
             read(STUDY, start=start, **BOTH)
+
+
+def test_labels_that_look_alike_are_one(read, sheet, tmp_path):
+    text = "who,t,x,task\nZo\u00eb,0,1,far left\nZoe\u0308,0.1,2,far\u00a0left\u200b\n"
+    path = sheet("task,side\nfar\u00a0left,Zoe\u0308 s\n")
+    ((name, recording),) = read(text, trial_column="who", labels=path).items()
+    assert (name, recording.labels) == ("log/Zo\u00eb", {"who": "Zo\u00eb", "task": "far left", "side": "Zo\u00eb s"})
+    (path := tmp_path / "Zoe\u0308.csv").write_text("t,pen_x\n0,1\n")
+    assert jaxjerk.read(path, name_pattern="{who}.csv")["pen"].labels == {"who": "Zo\u00eb"}

@@ -13,8 +13,9 @@ from jaxjerk.io.reader import read_contents
         ('Title\nt,x,note\n0,1,"two\nlines"\n0.1,#DIV/0!,\n', "row 5, column 'x': '#DIV/0!' is not a number"),
         ("t,x\nfloat,float\n0,1\n", "row 2, column 'x': 'float' is not a number"),
         ("t,x\n00:01.5,1\n", "row 2, column 't': '00:01.5' is not a number"),
-        ('t,x\n0,1\n0.1,"1,250"\n', "row 3, column 'x': '1,250' could have a decimal comma or a thousands separator"),
-        ("t;x\n0;1.250,5\n", "row 2, column 'x': '1.250,5' has a comma, but the column has decimal points too"),
+        ('t,x\n0,1\n1,"1,250"\n', "row 3, column 'x': '1,250' could have a decimal comma or a thousands separator"),
+        ("t;x\n0;995\n1;1.010\n", "row 3, column 'x': '1.010' could have a decimal point or a thousands separator"),
+        ("t;x\n0;1,5\n1;1.5\n", "row 2, column 'x': '1,5' has a comma, but the column has decimal points too"),
         ("t,x\n0,01,1,25\n", "row 2: 4 fields, but the header has 2. With decimal commas"),
         ("t,x,y\n0,1,2\n0.1,1\n", "row 3: 2 fields, but the header has 3"),
     ],
@@ -43,3 +44,34 @@ def test_a_last_row_that_is_cut_off_is_left_out_and_reported(read, text):
     contents = read(text, reader=read_contents)
     assert contents.recordings["log"].position.tolist() == [[1, 2]]
     assert contents.omissions == ["left out: row 3, where the file is cut off"]
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("t;x\n0;980\n0,01;995\n0,02;1.010\n0,03;1.025\n", [980, 995, 1010, 1025]),
+        ("t\tx\n0\t1.000\n0,01\t-2.000\n", [1000, -2000]),
+        ("t;x\n0;999,5\n0,01;1.250,5\n", [999.5, 1250.5]),
+        ("t;x\n0;999,5\n0,01;1\u202f250,5\n", [999.5, 1250.5]),
+        ("t;x\n0;999.5\n0.01;1'250.5\n", [999.5, 1250.5]),
+        ('t,x\n0,995\n0.01,"1,010"\n', [995, 1010]),
+        ('t,x\n0,999.5\n0.01,"1,001,250.5"\n', [999.5, 1001250.5]),
+        ("t;x\n0;1.250\n0.01;1.500\n", [1.25, 1.5]),
+        ("t;x\n0;1,250\n0.01;1,500\n", [1.25, 1.5]),
+        ("t;x\n0;0.995\n0,01;1.010\n", [0.995, 1.01]),
+    ],
+)
+def test_a_mark_groups_thousands_if_the_other_is_decimal(read, text, values):
+    assert read(text)["log"].position[:, 0].tolist() == values
+
+
+@pytest.mark.parametrize("rows", ["Total,0.01,3", "Total:,,3", ",Summe,3", ",,\nMean,0.005,1.5\nSD,0.007,0.7"])
+def test_last_rows_of_totals_are_left_out_and_named(read, rows, caplog):
+    recordings = read(f"trial,t,x\na,0,1\na,0.01,2\n{rows}\n")
+    assert {name: one.position.tolist() for name, one in recordings.items()} == {"log/a": [[1], [2]]}
+    assert re.search(r"summary of the rows above: row \d \((Total|Summe|Mean)", caplog.text)
+
+
+@pytest.mark.parametrize("rows", ["Max,0,3", "mean,0,3\nmean,0.01,4"])
+def test_a_trial_may_be_named_like_a_statistic(read, rows):
+    assert len(read(f"trial,t,x\na,0,1\na,0.01,2\n{rows}\n")) == 2

@@ -1,4 +1,5 @@
 import gzip
+import re
 
 import numpy as np
 import pytest
@@ -49,8 +50,20 @@ def test_a_dialect_reads_like_a_clean_file(read, dialect):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "shift_jis"])
-def test_an_encoding_reads_like_a_clean_file(read, encoding):
+def test_unicode_and_the_systems_own_code_page_read_like_a_clean_file(read, encoding, monkeypatch, caplog):
+    monkeypatch.setattr("locale.getencoding", lambda: "cp932")
     assert_clean(read(CLEAN, encoding))
+    assert caplog.text == ""
+
+
+@pytest.mark.parametrize("system", ["UTF-8", "cp1252"])
+def test_any_other_reading_is_a_guess_that_shows_a_word_for_sheets_too(read, tmp_path, system, monkeypatch, caplog):
+    monkeypatch.setattr("locale.getencoding", lambda: system)
+    (sheet := tmp_path / "sheet.csv").write_bytes("subject;name\n1;Jäger\n".encode("cp1252"))
+    recording = read("t,x,subject,hand\n0,1,1,Höhe\n", "cp1252", labels=sheet)["log"]
+    assert recording.labels == {"subject": "1", "hand": "Höhe", "name": "Jäger"}
+    guesses = re.findall(r"(\w+)\.csv is not in UTF-8.* a guess: cp1252, which reads '(\w+)'", caplog.text)
+    assert guesses == [("log", "Höhe"), ("sheet", "Jäger")] * (system == "UTF-8")
 
 
 def test_one_row_with_decimal_commas(read):
@@ -72,11 +85,13 @@ def test_a_picture_is_not_text(read):
     ("label", "encoding"),
     [("été", "utf-8"), ("µ", "utf-8"), ("été", "cp1252"), ("Höhe", "cp1252"), ("試行①", "cp932")],
 )
-def test_a_label_keeps_its_letters(read, label, encoding):
+def test_a_label_keeps_its_letters(read, label, encoding, monkeypatch):
+    monkeypatch.setattr("locale.getencoding", lambda: "UTF-8")
     assert list(read(f"trial,t,x\n{label},0,1\n{label},0.01,2\n", encoding)) == [f"log/{label}"]
 
 
-def test_a_guessed_encoding_is_shown_and_can_be_stated(tmp_path):
+def test_a_guessed_encoding_is_shown_and_can_be_stated(tmp_path, monkeypatch):
+    monkeypatch.setattr("locale.getencoding", lambda: "UTF-8")
     (path := tmp_path / "a.csv").write_bytes("t,рука_x\n0,1\n".encode("cp1251"))
     assert any("--encoding" in note for note in read_contents(path).notes)
     assert list(jaxjerk.read(path, encoding="cp1251")) == ["рука"]

@@ -51,7 +51,7 @@ def body_columns(table: Table, candidates: Sequence[int], samples: Samples) -> l
     )
     if not columns:
         return []
-    moment, labels = _moments(samples), {column: _codes(table.columns[column]) for column in columns}
+    moment, labels = _moments(samples), {column: _codes(np.array(table.cells(column), object)) for column in columns}
     merged = _mean_step(samples, np.zeros_like(moment))
 
     if chosen := _columns_that_separate_rows(moment, labels):

@@ -1,6 +1,7 @@
 """Decode a text file, which may be gzipped."""
 
 import gzip
+import locale
 import re
 import zlib
 from pathlib import Path
@@ -9,15 +10,14 @@ from jaxjerk.errors import FileError
 from jaxjerk.io import limits
 from jaxjerk.io.options import spelled
 
-# The first that decodes the file is taken. Microsoft's Japanese cp932 comes last, because it accepts Western text too.
-ENCODINGS = ["utf-8", "shift_jis", "cp1252", "cp932"]
+GUESSES = ["cp1252", "cp932"]  # Western and Japanese Windows, for a file that was saved on another system
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1a]")
 MOST_CONTROLS = 4  # A log may hold a stray control character, but a binary file starts with many.
 
 
 def decoded(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     """Return the text, and a note if its encoding is a guess."""
-    data, guess = _bytes(path), ""
+    data, guess, expected = _bytes(path), None, ["utf-8", locale.getencoding().lower()]  # Excel saves in the second.
     if encoding:
         try:
             text = data.decode(encoding).removeprefix("\ufeff")
@@ -28,15 +28,20 @@ def decoded(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     else:
         from bs4 import UnicodeDammit
 
-        result = UnicodeDammit(data, user_encodings=ENCODINGS)
-        text, guess = result.unicode_markup or "", result.original_encoding or ""
+        result = UnicodeDammit(data, user_encodings=expected + GUESSES)
+        text, guess = result.unicode_markup or "", result.original_encoding
     if len(_CONTROL.findall(text[:1000])) > MOST_CONTROLS:
         raise FileError(
             f"{path} is not text, and its suffix names no other format that is read. "
             f"Save it as CSV in UTF-8, or give {spelled('encoding')}"
         )
-    guessed = guess and not guess.startswith("utf")
-    return text, [f"encoding: taken as {guess}; {spelled('encoding')} states another"] if guessed else []
+    if guess is None or guess in expected or guess.startswith("utf"):
+        return text, []
+    word = re.search(r'[^\s,;"]{0,20}[^\0-\x7f][^\s,;"]{0,20}', text)
+    return text, [
+        f"{path.name} is not in UTF-8, so its encoding is a guess: {guess}, which reads {word and word[0]!r}. "
+        f"If that is wrong, give {spelled('encoding')}"
+    ]
 
 
 def stem_of(path: Path) -> str:

@@ -47,6 +47,7 @@ def designed(
     sheet, lines, remarks = None, list[int | None](), []
     if options.labels and labels:
         sheet = read_sheet(options.labels, labels[0], options.encoding)
+        remarks += sheet.notes
         lines = [sheet.partner(own, file, part.body) for own, part in zip(labels, parts.values(), strict=True)]
         labels = [own | sheet.added(line) for own, line in zip(labels, lines, strict=True)]
         if lonely := [name for name, line in zip(parts, lines, strict=True) if line is None]:

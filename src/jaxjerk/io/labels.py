@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ from jaxjerk.errors import FileError, OptionError
 from jaxjerk.io.layout import Layout, Part, distinct
 from jaxjerk.io.options import spelled
 from jaxjerk.io.table import GROUPED, Table, listed
-from jaxjerk.io.text import MISSING
+from jaxjerk.io.text import MISSING, as_label
 
 Labels = dict[str, str]
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d\d?)?", re.IGNORECASE)
@@ -27,7 +26,7 @@ def column_labels(layout: Layout, parts: Sequence[Part], taken: Collection[int])
                 found |= _constants(table, [column], parts)
         for columns in _places(layout):
             found |= _constants(table, columns, parts)
-    names = dict(zip(sorted(found), distinct(table.names[column] for column in sorted(found)), strict=True))
+    names = dict(zip(sorted(found), distinct(as_label(table.names[column]) for column in sorted(found)), strict=True))
     labels = [
         part.labels | {name: found[column][place] for column, name in names.items()} for place, part in enumerate(parts)
     ]
@@ -42,7 +41,7 @@ def path_labels(pattern: str, path: Path) -> Labels:
     """
     path, pattern = Path(os.path.abspath(path)), pattern.replace("\\", "/").removeprefix("./")  # noqa: PTH100 - keeps links
     text = (path if "." in _FIELD.sub("", pattern.rpartition("/")[2]) else path.with_suffix("")).as_posix()
-    readings = [_fields(pattern, text, lazy) for lazy in ("", "?")]
+    readings = [_fields(as_label(pattern), as_label(text), lazy) for lazy in ("", "?")]
     if readings[0] is None:
         raise FileError(f"{path} does not end like {spelled('name_pattern', pattern)}")
     if readings[0] != readings[1]:
@@ -62,8 +61,9 @@ def merged(own: Labels, added: Labels, source: str) -> Labels:
 
 
 def name_among(names: Collection[str], wanted: str) -> str | None:
-    """Return the name that equals `wanted`, or else one that differs from it only in case."""
-    return wanted if wanted in names else next((name for name in names if name.lower() == wanted.lower()), None)
+    """Return the name that equals `wanted`, or else one that differs from it only in case or in its spelling."""
+    alike = (name for name in names if as_label(name).lower() == as_label(wanted).lower())
+    return wanted if wanted in names else next(alike, None)
 
 
 def number_in(text: str) -> float | None:
@@ -91,7 +91,7 @@ def loose(value: str) -> str | float:
         return int(value[:4000])
     if (number := number_in(value)) is not None:
         return number
-    return unicodedata.normalize("NFC", value.casefold())  # macOS may write é as e and an accent in a file's name.
+    return as_label(value).casefold()
 
 
 def _constants(table: Table, columns: list[int], parts: Sequence[Part]) -> dict[int, list[str]]:

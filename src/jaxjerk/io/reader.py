@@ -75,7 +75,9 @@ def read(source: Source, **options: Any) -> dict[str, Recording]:
         raise OptionError(f"every track is {design.remarks[-1]}")
     # A sheet that is joined on paths has rows for other files too.
     whole = design.sheet if design.sheet and not options.get("name_pattern") and FILE not in design.sheet.keys else None
-    for remark in design.remarks + (whole.unmatched(design.sheet_lines) if whole else []):
+    for omission in contents.omissions:
+        log.warning(f"{source}: {omission}" if isinstance(source, str | os.PathLike) else omission)
+    for remark in whole.unmatched(design.sheet_lines) if whole else []:
         log.warning(remark)
     return contents.recordings
 

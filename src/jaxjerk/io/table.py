@@ -1,7 +1,9 @@
 """Named columns of cells, whose errors name the file, row and column. Every format is read into one."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -10,13 +12,17 @@ from numpy.dtypes import StringDType
 from numpy.typing import NDArray
 
 from jaxjerk.errors import FileError
-from jaxjerk.io.text import MISSING, Text
+from jaxjerk.io.text import MISSING, Text, as_label
 from jaxjerk.recording import Floats
 
 if TYPE_CHECKING:
     import pandas as pd
 
 GROUPED = r"[+-]?[1-9]\d{0,2},\d{3}"  # In a number like 1,250 the comma may group thousands or mark decimals.
+_IN_THOUSANDS = r"[-+−]?[1-9]\d{{0,2}}(?:(?:{0})\d{{3}})+(?:{1}\d+)?"  # takes the marks of thousands and of decimals
+_SPACERS = "[ '’\xa0\u202f]"
+_DECIMAL = re.compile(r"[-+−]?(?:(?:0|\d{4,})(?=[.,]\d+$)|[\d.,]*\d(?=[.,](?:\d\d?|\d{4,})$))([.,])\d+")
+ROWS_OF_EVIDENCE = 1000  # Up to this many rows, from all over a table, show which decimal mark it uses.
 LARGEST_NUMBER = 1e20  # A larger one stands for a lost sample, as -3.697314E28 does in NDI's files.
 CELLS_AT_ONCE = 5_000  # Rows are packed into arrays in batches, since Python strings take four times the memory.
 
@@ -39,28 +45,37 @@ class Table:
             raise FileError(f"{source} holds no samples")
         return cls(source, names, columns, np.arange(len(columns[0])) + 1)
 
+    def of_rows(self, rows: slice | NDArray[np.bool_], omission: str) -> "Table":
+        """Return the table with only some of its rows, and with a remark on the others."""
+        columns = [column[rows] for column in self.columns]
+        return replace(self, columns=columns, lines=self.lines[rows], omissions=[*self.omissions, omission])
+
     def text(self, column: int) -> "pd.Series[str]":
         import pandas as pd
 
         return pd.Series(self.columns[column].astype(StringDType()).tolist(), dtype=object).str.strip()
 
     def cells(self, column: int, rows: NDArray[np.intp] | slice = slice(None)) -> list[str]:
-        """Return cells as labels: without spaces around them, and a whole number without its decimal point."""
+        """Return cells as labels: in one spelling, and a whole number without its decimal point."""
         return _as_labels(self.columns[column][rows])
 
     def distinct_cells(self, column: int, rows: NDArray[np.intp]) -> list[str]:
         cells = self.columns[column][rows]
         if cells.dtype.kind == "T":
-            return [cell.strip() for cell in set(cells.tolist())]
+            return list(map(as_label, set(cells.tolist())))
         return _as_labels(np.unique(cells[cells == cells]))
 
     def numbers(self, column: int) -> Floats:
-        """Return a column, with NaN for missing cells. A decimal comma counts as a point."""
+        """Return a column, with NaN for missing cells. The numbers may have decimal commas and grouped thousands."""
         cells = self.columns[column]
         try:
             values = (np.where(cells == "", "nan", cells) if cells.dtype.kind == "T" else cells).astype(float)
         except ValueError:
             values = self._untidy_numbers(column)
+        else:
+            has_points = self.decimal_commas and cells.dtype.kind == "T" and (np.strings.find(cells, ".") >= 0).any()
+            if has_points and "." not in self._decimal_marks:
+                values = self._untidy_numbers(column)
         values[abs(values) > LARGEST_NUMBER] = np.nan
         return values
 
@@ -68,11 +83,37 @@ class Table:
         place = f"{self.source}, row {self.lines[row]}, column {self.names[column]!r}"
         return FileError(f"{place}: {str(self.columns[column][row])[:40]!r} {problem}")
 
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        """The marks that are certainly decimal somewhere in the table, as in 0,250 or 1.5."""
+        rows = slice(None, None, 1 + len(self.lines) // ROWS_OF_EVIDENCE)
+        cells = {cell for column in self.columns if column.dtype.kind == "T" for cell in column[rows].tolist()}
+        return {match[1] for cell in cells if (match := _DECIMAL.fullmatch(cell.strip()))}
+
+    def _without_grouping(self, column: int) -> "pd.Series[str]":
+        """Return a column's text without thousands separators. Of a point and a comma, the other must be decimal."""
+        cells, marks = self.text(column), self._decimal_marks
+        if re.search(_SPACERS, "".join(cells.tolist())):
+            spaced = cells.str.fullmatch(_IN_THOUSANDS.format(_SPACERS, "[.,]"))
+            cells = cells.mask(spaced, cells.str.replace(_SPACERS, "", regex=True))
+        for mark, decimal in (".,", ",."):
+            marked = cells[cells.str.contains(mark, regex=False) & (cells != ".")]
+            grouped = re.compile(_IN_THOUSANDS.format(f"[{mark}]", f"[{decimal}]"))
+            if not len(marked) or not all(map(grouped.fullmatch, marked)):
+                continue
+            is_certain = marked.str.count("[.,]").max() > 1
+            if is_certain or (marks == {decimal} and (mark == "." or not self.decimal_commas)):
+                return cells.str.replace(mark, "", regex=False)
+            # 980, 995, 1.010 is a rising count if points group, and a drop to about 1 if they do not.
+            is_doubtful = mark not in marks and cells.str.fullmatch(r"[-+−]?\d{3}").any()
+            if is_doubtful or (mark == "," and not self.decimal_commas):
+                kind = "comma" if mark == "," else "point"
+                raise self.error(marked.index[0], column, f"could have a decimal {kind} or a thousands separator")
+        return cells
+
     def _untidy_numbers(self, column: int) -> Floats:
-        cells = self.text(column)
+        cells = self._without_grouping(column)
         commas = cells.str.contains(",", regex=False)
-        if commas.any() and not self.decimal_commas and cells[commas].str.fullmatch(GROUPED).all():
-            raise self.error(int(commas.argmax()), column, "could have a decimal comma or a thousands separator")
         if commas.any() and cells[~cells.str.lower().isin(MISSING)].str.contains(".", regex=False).any():
             raise self.error(int(commas.argmax()), column, "has a comma, but the column has decimal points too")
         values = np.empty(len(cells))
@@ -85,7 +126,7 @@ class Table:
 
 
 def _as_labels(cells: NDArray[Any]) -> list[str]:
-    labels = [cell.strip() for cell in cells.astype(StringDType()).tolist()]
+    labels = list(map(as_label, cells.astype(StringDType()).tolist()))
     return [label.removesuffix(".0") for label in labels] if cells.dtype.kind == "f" else labels
 
 

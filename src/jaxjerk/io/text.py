@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -31,6 +32,7 @@ _VALUE = re.compile(f"{_NUMBER}|{_VECTOR}", re.IGNORECASE)
 _STAMP = re.compile(_DATE_TIME, re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+−]?(?:(?:0|\d{4,}),\d+|\d+,(?:\d\d?|\d{4,}))")  # cannot group thousands
 _BARE_VECTOR = re.compile(rf"(?<![^,;\t ])({_VECTOR})(?![^,;\s])", re.IGNORECASE)
+_OTHER_SPACE, _INVISIBLE = re.compile("[\xa0\u2000-\u200a\u202f\u3000]"), re.compile("[\xad\u200b\u2060\ufeff]")
 
 
 class Row(NamedTuple):
@@ -123,6 +125,13 @@ class Text:
 
 def tidy(line: int, cells: list[str]) -> Row:
     return Row(line, [cell.strip() for cell in cells])
+
+
+def as_label(cell: str) -> str:
+    """Return text in one spelling for all that look alike: é as one character, and with plain spaces only within."""
+    if cell.isascii():
+        return cell.strip()
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", _OTHER_SPACE.sub(" ", cell))).strip()
 
 
 def is_value(cell: str) -> bool:

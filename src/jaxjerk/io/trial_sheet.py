@@ -14,7 +14,7 @@ from jaxjerk.io.labels import Labels, loose, name_among
 from jaxjerk.io.layout import distinct
 from jaxjerk.io.limits import check_file
 from jaxjerk.io.table import listed
-from jaxjerk.io.text import TOP_ROWS, Row, Text, tidy, width_of
+from jaxjerk.io.text import TOP_ROWS, Row, Text, as_label, tidy, width_of
 
 FILE, TRACK = "file", "track"  # A sheet may also name a trial's file, or its track.
 
@@ -25,13 +25,14 @@ class TrialSheet:
     keys: dict[str, str]  # the sheet's name for each label that it is joined on
     names: list[str]  # the names of the labels that it adds
     rows: dict[int, Labels]  # by line number
+    notes: list[str]  # on how its text was decoded
     _lines: defaultdict[tuple[bool, tuple[str | float, ...]], list[int]] = field(repr=False)
 
     def partner(self, labels: Labels, file: Path | None, track: str) -> int | None:
         """Return the line of a trial's row. An exact match comes before one that is spelled another way."""
         for exact in (True, False):
             for spelling in _spellings(file) if FILE in self.keys else [""]:
-                known = {FILE: spelling, TRACK: track} | labels
+                known = {FILE: as_label(spelling), TRACK: as_label(track)} | labels
                 if lines := self._lines.get(_key([known[name] for name in self.keys], exact)):
                     for other in lines[1:]:
                         if self.added(other) != self.added(lines[0]):
@@ -65,7 +66,8 @@ def read_sheet(path: Path, known: Collection[str], encoding: str | None = None) 
 @lru_cache(maxsize=1)  # Each file of a study asks for the same sheet.
 def _read(path: Path, labels: tuple[str, ...], encoding: str | None, _version: tuple[int, ...]) -> TrialSheet:
     known = [*labels, FILE, TRACK]
-    candidates = list(_headers(path, encoding))
+    texts, notes = _texts(path, encoding)
+    candidates = list(_headers(texts))
     shares = [(len(_shared(header, known)), len(header.filled) > 1) for _, _, header in candidates]
     if not any(count for count, _ in shares):
         widest = max((header.filled for _, _, header in candidates), key=len, default=[])
@@ -83,21 +85,24 @@ def _read(path: Path, labels: tuple[str, ...], encoding: str | None, _version: t
         if width_of(row.cells) > len(header.cells) and not text.of_sheet:
             advice = ". Put quotes around a cell that holds a comma" * (separator == ",")
             raise FileError(f"{path}, row {row.line}: {width_of(row.cells)} fields, but the header has {width}{advice}")
-        rows[row.line] = cells = {name: row.cell(place) for name, place in columns.items()}
+        rows[row.line] = cells = {name: as_label(row.cell(place)) for name, place in columns.items()}
         values = [cells[own].replace("\\", "/") if name == FILE else cells[own] for name, own in keys.items()]
         for exact in (True, False):
             lines[_key(values, exact)].append(row.line)
     if not rows:
         raise FileError(f"{path} holds no rows under its header")
-    return TrialSheet(path, keys, [name for name in columns if name not in keys.values()], rows, lines)
+    return TrialSheet(path, keys, [name for name in columns if name not in keys.values()], rows, notes, lines)
 
 
-def _headers(path: Path, encoding: str | None) -> Iterator[tuple[Text, str, Row]]:
-    """Yield each row that could be the header, under each separator, since a sheet may have no numbers to go by."""
+def _texts(path: Path, encoding: str | None) -> tuple[list[Text], list[str]]:
     if excel.matches(path):
-        texts = [Text(str(path), content, of_sheet=True) for content in excel.sheet_texts(path).values()]
-    else:
-        texts = [Text(str(path), decoded(path, encoding)[0])]
+        return [Text(str(path), content, of_sheet=True) for content in excel.sheet_texts(path).values()], []
+    content, notes = decoded(path, encoding)
+    return [Text(str(path), content)], notes
+
+
+def _headers(texts: list[Text]) -> Iterator[tuple[Text, str, Row]]:
+    """Yield each row that could be the header, under each separator, since a sheet may have no numbers to go by."""
     for text in texts:
         for separator in dict.fromkeys([text.delimiter, *",;\t"]):
             try:

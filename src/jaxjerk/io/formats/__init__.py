@@ -1,7 +1,6 @@
 """A module for each file format, which turns such a file into a `Layout`."""
 
 import os
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Union
@@ -60,7 +59,8 @@ def layout_of(source: Source, options: ReadOptions) -> Layout:
         return excel.read(path, options, lambda sheet: _layout_of_text(sheet, path.stem, options))
     content, notes = decoded(path, options.encoding)
     layout = _layout_of_text(Text(str(path), content), stem_of(path), options)
-    return replace(layout, notes=layout.notes + notes)
+    layout.table.omissions[:0] = notes
+    return layout
 
 
 def _layout_of_text(text: Text, stem: str, options: ReadOptions) -> Layout:

@@ -9,6 +9,7 @@ from jaxjerk.errors import FileError, OptionError
 from jaxjerk.io.clocks.clock import column_named
 from jaxjerk.io.columns import Column, motion_columns
 from jaxjerk.io.formats.lists import layout_of_lists
+from jaxjerk.io.formats.totals import without_totals
 from jaxjerk.io.formats.unity import with_vectors_split
 from jaxjerk.io.layout import Layout
 from jaxjerk.io.lost.scores import find_scores
@@ -20,7 +21,7 @@ UNIT_LENGTH_WITHIN = 0.015  # Rounding to two decimals changes a quaternion's le
 
 
 def layout_by_names(format: str, table: Table, unnamed_track: str, options: ReadOptions) -> Layout:
-    table = with_vectors_split(replace(table, names=_renamed(table, options)))
+    table = with_vectors_split(without_totals(replace(table, names=_renamed(table, options))))
     if in_cells := layout_of_lists(format, table, unnamed_track, options):
         return replace(in_cells, motion=_with_vectors_settled(in_cells.table, in_cells.motion))
     if not motion_columns(table.names):

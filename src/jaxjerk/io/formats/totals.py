@@ -1,0 +1,42 @@
+"""The rows of totals and means that people add under a table."""
+
+import re
+
+import numpy as np
+
+from jaxjerk.io.table import Table, listed
+from jaxjerk.io.text import MISSING, is_value
+
+_TOTAL = re.compile(
+    r"(grand |sub-?)?totals?|sums?|mean|average|avg|median|summe|gesamt(ergebnis|summe)?|ergebnis|mittelwert|"
+    r"total général|somme|moyenne|suma|promedio|totale|totaal|合計|総計|平均|合计|总计"
+)
+_STATISTIC = re.compile("all|count|n|min(imum)?|max(imum)?|sd|se|sem|std|stdev")  # A person may be called so too.
+MOST_ROWS = 10
+
+
+def without_totals(table: Table) -> Table:
+    """Return the table without its last rows, if each has a word like Total where the rows above have none."""
+    end, words = len(table.lines), dict[int, str]()
+    for row in range(end - 1, max(end - 1 - MOST_ROWS, 0), -1):
+        if not (found := _word_in(table, row)):
+            break
+        words[row], is_certain = found
+        end = row if is_certain else end
+    if end == len(table.lines):
+        return table
+    rows = listed([f"{table.lines[row]} ({words[row]})" for row in range(end, len(table.lines))])
+    return table.of_rows(slice(end), f"left out, as a summary of the rows above: row {rows}")
+
+
+def _word_in(table: Table, row: int) -> tuple[str, bool] | None:
+    """Return a row's first new word if it names a summary, and whether it can be nothing else."""
+    for cells in table.columns:
+        word = str(cells[row]).strip()
+        if word.lower() in MISSING or is_value(word) or np.any(cells[:row] == cells[row]):
+            continue
+        plain = word.lower().rstrip(":. ")
+        if _TOTAL.fullmatch(plain):
+            return word, True
+        return (word, is_value(str(cells[0]).strip())) if _STATISTIC.fullmatch(plain) else None
+    return None
