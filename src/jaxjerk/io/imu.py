@@ -12,6 +12,7 @@ from jaxjerk.io.clocks.clock import read_clock
 from jaxjerk.io.columns import lower_words, parsed, split_unit
 from jaxjerk.io.formats import Source, layout_of
 from jaxjerk.io.formats.delimited import ADVICE, NoHeaderError
+from jaxjerk.io.formats.idle_options import refuse_idle_options
 from jaxjerk.io.layout import Layout
 from jaxjerk.io.options import ReadOptions, check_choice, spelled
 from jaxjerk.io.reader import by_row
@@ -57,9 +58,14 @@ def read_imu(
     with np.errstate(all="ignore"):
         found = {sensor: _sensor(table, sensor, unit) for sensor, unit in units.items()}
         orientation = _orientation(layout, chosen) if found["gyro"] is None else None
-        time = read_clock(layout, chosen, [np.arange(len(table.lines))]).seconds
+        clock = read_clock(layout, chosen, [np.arange(len(table.lines))])
+    refuse_idle_options(layout, clock, chosen)
+    for sensor, unit in units.items():
+        if unit and found[sensor] is None:
+            option = spelled(f"{sensor}_unit")
+            raise OptionError(f"{table.source}: {option} has nothing to act on, since no {sensor} was found")
     try:
-        return Imu(time, **found, orientation=orientation)
+        return Imu(clock.seconds, **found, orientation=orientation)
     except RecordingError as error:
         raise FileError(f"{table.source}: {by_row(error, table.lines)}") from None
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +54,10 @@ class Layout:
     may_be_long: bool = False  # whether the rows may belong to several bodies
     parts: list[Part] | None = None  # if the format itself divides the rows
     unused: list[str] = field(default_factory=list)  # the columns of the file that the table lacks
+    takes: frozenset[str] = frozenset()  # which of the options columns, encoding, sheet and variable it was read with
+
+    def taking(self, option: str) -> "Layout":
+        return replace(self, takes=self.takes | {option})
 
     @property
     def score_columns(self) -> set[int]:

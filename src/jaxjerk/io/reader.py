@@ -16,6 +16,7 @@ from jaxjerk.io.clocks.clock import check_resolution
 from jaxjerk.io.clocks.order import in_order
 from jaxjerk.io.design import Design, designed
 from jaxjerk.io.formats import Source, layout_of
+from jaxjerk.io.formats.idle_options import refuse_idle_options
 from jaxjerk.io.layout import Layout, Part, distinct, track_name
 from jaxjerk.io.lost.sentinels import without_sentinels
 from jaxjerk.io.options import ReadOptions, spelled
@@ -85,17 +86,27 @@ def read(source: Source, **options: Any) -> dict[str, Recording]:
 def read_contents(source: Source, **options: Any) -> Contents:
     """Return what `read` does, and how the source was understood."""
     ReadOptions.check_keywords(options)
-    chosen = ReadOptions(**options)
+    return _read(source, ReadOptions(**options), strict=True)
+
+
+def read_again(source: Source, **options: Any) -> dict[str, Recording]:
+    """Return the recordings under the options that a result has stored. They were accepted once, and so are now."""
+    return _read(source, ReadOptions.from_keywords(options), strict=False).recordings
+
+
+def _read(source: Source, options: ReadOptions, strict: bool) -> Contents:
     with np.errstate(all="ignore"):  # A cell may hold any number, and one that is not finite counts as missing.
         file = Path(source) if isinstance(source, str | os.PathLike) else None
-        return _contents(layout_of(source, chosen), file, chosen)
+        return _contents(layout_of(source, options), file, options, strict)
 
 
-def _contents(layout: Layout, file: Path | None, options: ReadOptions) -> Contents:
+def _contents(layout: Layout, file: Path | None, options: ReadOptions, strict: bool) -> Contents:
     table, wanted, stated = layout.table, options.tracks, {column.track for column in layout.motion.values()}
     tracks = read_tracks(layout, replace(options, tracks=wanted and [_body_of(name, stated) for name in wanted]))
     division = divide(layout, tracks, options)
-    if not (layout.rate or options.rate):
+    if strict:
+        refuse_idle_options(layout, division.clock, options)
+    if strict and not (layout.rate or options.rate):
         check_resolution(table, division.clock, [part.rows for part in division.parts])
     time, frame = division.clock.seconds, UNITY_FRAME if options.euler == "unity" else layout.frame
     taken = {*division.body_columns, *division.clock.columns, *layout.score_columns}

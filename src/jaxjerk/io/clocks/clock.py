@@ -56,8 +56,8 @@ def read_clock(layout: Layout, options: ReadOptions, trials: list[Rows]) -> Cloc
     offsets, columns = stamped.seconds - counted.seconds, counted.columns + stamped.columns
     offsets = offsets[np.isfinite(offsets)]
     if not len(offsets) or np.ptp(offsets) > max(0.5 / rate, 1.1 * STAMP_ROUNDING):
-        return Clock(stamped.seconds, columns, f"{stamped.note}, which disagrees with the stated {rate:g} Hz")
-    return Clock(counted.seconds + offsets[0], columns, counted.note)
+        return stamped._replace(columns=columns, note=f"{stamped.note}, which disagrees with the stated {rate:g} Hz")
+    return stamped._replace(seconds=counted.seconds + offsets[0], columns=columns, note=counted.note)
 
 
 def check_resolution(table: Table, clock: Clock, recordings: list[Rows]) -> None:

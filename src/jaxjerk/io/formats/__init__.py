@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
-from jaxjerk.errors import FileError, OptionError
+from jaxjerk.errors import FileError
 from jaxjerk.io.decoding import decoded, stem_of
 from jaxjerk.io.formats import (
     bvh,
@@ -54,26 +54,20 @@ def layout_of(source: Source, options: ReadOptions) -> Layout:
     if module := _BY_SUFFIX.get(path.suffix.lower()):
         return import_module(f"{__name__}.{module}").read(path, options)
     if path.suffix.lower() == ".c3d":
-        return _self_named(c3d.read(path), options)
+        return c3d.read(path)
     if excel.matches(path):
         return excel.read(path, options, lambda sheet: _layout_of_text(sheet, path.stem, options))
     content, notes = decoded(path, options.encoding)
     layout = _layout_of_text(Text(str(path), content), stem_of(path), options)
     layout.table.omissions[:0] = notes
-    return layout
+    return layout.taking("encoding")
 
 
 def _layout_of_text(text: Text, stem: str, options: ReadOptions) -> Layout:
     for format in (bvh, motive, qualisys, trc, vicon, deeplabcut):
         if format.matches(text):
-            return _self_named(format.read(text, options), options)
+            return format.read(text, options)
     if svc.matches(text) and not every_name(options):
         return svc.read(text, stem, options)
     layout = delimited.read(text, stem, options)
     return tum.recognised(layout) or euroc.recognised(layout, stem) or ndi.recognised(layout, stem) or layout
-
-
-def _self_named(layout: Layout, options: ReadOptions) -> Layout:
-    if options.columns:
-        raise OptionError(f"{layout.table.source} is a {layout.format} file, which names its own columns: omit columns")
-    return layout

@@ -54,7 +54,7 @@ def read(path: Path, options: ReadOptions, layout_of_text: Callable[[Text], Layo
     if name in errors:
         raise errors[name]
     layouts[name].table.omissions.extend(f"left out: the sheet {other}" for other in contents if other != name)
-    return replace(layouts[name], format=f"Excel sheet {name!r}, as {layouts[name].format}")
+    return replace(layouts[name].taking("sheet"), format=f"Excel sheet {name!r}, as {layouts[name].format}")
 
 
 def sheet_texts(path: Path, only: str | None = None) -> dict[str, str]:

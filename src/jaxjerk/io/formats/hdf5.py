@@ -26,7 +26,7 @@ def read(path: Path, options: ReadOptions) -> Layout:
         stored = [name for name in file if "pandas_type" in file[name].attrs]
         if options.variable in stored or (len(stored) == 1 and options.variable is None):
             frame = pandas_store.frame_of(file[options.variable or stored[0]])
-            return dataframe.read(frame, options, "HDF5 table", str(path), path.stem)
+            return dataframe.read(frame, options, "HDF5 table", str(path), path.stem).taking("variable")
         if stored:
             raise OptionError(
                 f"{path} holds the tables {listed(stored)}. Choose one, as in {spelled('variable', stored[0])}"

@@ -23,7 +23,7 @@ UNIT_LENGTH_WITHIN = 0.015  # Rounding to two decimals changes a quaternion's le
 def layout_by_names(format: str, table: Table, unnamed_track: str, options: ReadOptions) -> Layout:
     table = with_vectors_split(without_totals(replace(table, names=_renamed(table, options))))
     if in_cells := layout_of_lists(format, table, unnamed_track, options):
-        return replace(in_cells, motion=_with_vectors_settled(in_cells.table, in_cells.motion))
+        return replace(in_cells, motion=_with_vectors_settled(in_cells.table, in_cells.motion)).taking("columns")
     if not motion_columns(table.names):
         table = with_vectors_split(table, "[]")
     trials = trial_columns(table, options)
@@ -32,7 +32,7 @@ def layout_by_names(format: str, table: Table, unnamed_track: str, options: Read
     motion = {index: column._replace(track=column.track or unnamed_track) for index, column in meanings.items()}
     found = find_scores(table, {column.track for column in meanings.values()}, trials)
     scores = {track or unnamed_track: own for track, own in found.items()}
-    return Layout(format, table, motion, scores=scores, may_be_long=True)
+    return Layout(format, table, motion, scores=scores, may_be_long=True).taking("columns")
 
 
 def _with_vectors_settled(table: Table, motion: dict[int, Column]) -> dict[int, Column]:

@@ -19,6 +19,10 @@ from jaxjerk.io.table import listed
 
 
 def layout_of_variables(format: str, path: Path, variables: dict[str, Any], options: ReadOptions) -> Layout:
+    return _layout_of_chosen(format, path, variables, options).taking("variable")
+
+
+def _layout_of_chosen(format: str, path: Path, variables: dict[str, Any], options: ReadOptions) -> Layout:
     if options.variable is not None:
         if options.variable not in variables:
             raise OptionError(f"{path} has no variable {options.variable!r}: it has {listed(list(variables))}")
