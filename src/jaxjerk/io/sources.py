@@ -13,7 +13,7 @@ from jaxjerk.files import sha256_of
 from jaxjerk.io.decoding import stem_of
 from jaxjerk.io.layout import track_name
 from jaxjerk.io.options import ReadOptions
-from jaxjerk.io.reader import read
+from jaxjerk.io.reader import read_again
 from jaxjerk.io.selection import cropped
 from jaxjerk.keywords import is_real
 from jaxjerk.recording import Recording
@@ -30,7 +30,7 @@ class Sources:
             raise FileError(f"there is no file or folder {missing[0]}")
         self._places = places
         self._sha256 = cache(sha256_of)
-        self._read: Any = lru_cache(maxsize=1)(read)  # The tracks of one file are asked for one after another.
+        self._read: Any = lru_cache(maxsize=1)(read_again)  # The tracks of one file are asked for one after another.
 
     def recording(self, source: dict[str, Any] | None, labels: dict[str, str] | None = None) -> Recording:
         """Return the recording that a fit's `source` describes. Labels from a path or a sheet are in the fit alone."""
@@ -106,5 +106,5 @@ def _chosen_tracks(file: Path, options: dict[str, Any], names: list[str]) -> dic
     """Return the first of those tracks that can be read alone. A name may end in "/trial"."""
     for track in dict.fromkeys(name.rsplit("/", cuts)[0] for name in names for cuts in range(name.count("/") + 1)):
         with suppress(JaxJerkError):
-            return read(file, **options, tracks=[track])
+            return read_again(file, **options, tracks=[track])
     return {}
