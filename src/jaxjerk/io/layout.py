@@ -14,6 +14,7 @@ from jaxjerk.recording import Floats
 
 RIGHT_HANDED = "right-handed"
 LEAST_LIKELIHOOD, SLEAP_LEAST_SCORE = 0.6, 0.2  # the thresholds of DeepLabCut and of SLEAP itself
+POSE_PARTS = [*(("position", axis) for axis in "xyz"), *(("matrix", str(entry)) for entry in range(9))]
 Rows = NDArray[np.intp]
 
 
@@ -47,6 +48,7 @@ class Layout:
     usual_time_unit: str | None = None  # for stamps that state none and are too far apart for seconds
     usual_unit: str | None = None  # of length, unless a column or the caller states another
     frame: str | None = None
+    frames: dict[str, str] = field(default_factory=dict)  # of the tracks that have another
     euler: str | None = None
     zero_is_missing: bool = False  # whether a marker that is not seen is written as (0, 0, 0)
     notes: list[str] = field(default_factory=list)

@@ -9,7 +9,7 @@ MOST_BYTES = 4 * 2**30  # an hour of three poses at 1 kHz is under 1 GiB of text
 MOST_LINES = 50_000_000
 
 
-def check_file(path: Path) -> None:
+def check_file(path: Path, is_read_whole: bool = True) -> None:
     """Refuse, before it is opened, what is not a plain file within the limit."""
     try:
         status = path.stat()
@@ -17,7 +17,8 @@ def check_file(path: Path) -> None:
         raise FileError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
     if not stat.S_ISREG(status.st_mode):
         raise FileError(f"cannot read {path}: it is a folder, a pipe or a device, not a file")
-    check_size(str(path), status.st_size)
+    if is_read_whole:
+        check_size(str(path), status.st_size)
 
 
 def check_lines(path: Path | str, lines: int) -> None:

@@ -1,4 +1,5 @@
 import json
+import os
 import pickle
 
 import h5py
@@ -8,9 +9,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import jaxjerk
+from jaxjerk.io.formats.pandas_store import frame_of
 
 # Writing these files, and reading them with pandas to compare, pickles the tests' own data.
-pytestmark = pytest.mark.filterwarnings("ignore:.*pickl")
+pytestmark = pytest.mark.filterwarnings("ignore:(?s).*pickl")
 
 
 def write_deeplabcut(path, animals, format):
@@ -68,3 +70,64 @@ def test_arrays_in_groups(tmp_path):
     hand = jaxjerk.read(tmp_path / "a.h5")["hand"]
     assert (hand.unit, hand.position.shape) == ("mm", (4, 3))
     assert_allclose(hand.time, [0, 0.01, 0.02, 0.03])
+
+
+STUDY = pd.DataFrame(
+    {
+        "subject": ["s07", "Zoë", None],
+        "time_ms": [0, 10, 20],
+        "x": [0.5, np.nan, 2],
+        "hit": [True, False, True],
+        "y": np.float32([1, 2, 3]),
+        "when": pd.date_range("2024-01-31", periods=3),
+        "note": ["nan", "b.", "c"],
+    }
+)
+FRAMES = {
+    "plain": STUDY,
+    "named index": STUDY.set_index("time_ms"),
+    "index of text": STUDY.set_index("note").iloc[1:],
+    "index of dates": STUDY.set_index("when").asfreq("D"),
+    "two levels": STUDY.iloc[:2].set_index(["subject", "time_ms"]),
+    "series": STUDY.set_index("time_ms")["x"],
+}
+CATEGORIES = STUDY.astype({"subject": "category", "time_ms": pd.CategoricalDtype([20, 10, 0])})
+
+
+@pytest.mark.parametrize(
+    ("frame", "options"),
+    [
+        *(pytest.param(FRAMES[name], {"format": kind}, id=f"{name}, {kind}") for name in FRAMES for kind in "tf"),
+        (CATEGORIES, {"format": "table"}),
+        (CATEGORIES, {"format": "table", "data_columns": True, "complevel": 1}),
+        (STUDY, {"format": "table", "encoding": "latin-1", "nan_rep": "?"}),
+    ],
+)
+def test_a_table_is_as_pandas_reads_it(tmp_path, frame, options):
+    frame.to_hdf(tmp_path / "a.h5", key="data", **options)
+    with h5py.File(tmp_path / "a.h5") as file:
+        ours, theirs = frame_of(file["data"]), pd.DataFrame(pd.read_hdf(tmp_path / "a.h5"))
+    assert ours.to_csv() == theirs.to_csv()
+
+
+def test_categories_name_the_trials_under_a_nested_key(tmp_path):
+    frame = pd.DataFrame({"subject": pd.Categorical(["s12", "s07"]), "t": 0.0, "x": 1.0})
+    frame.to_hdf(tmp_path / "a.h5", key="study/day1", format="table")
+    assert list(jaxjerk.read(tmp_path / "a.h5", trial_column="subject")) == ["a/s12", "a/s07"]
+
+
+def test_code_in_a_pickled_column_is_not_run(tmp_path):
+    class Maker:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "made"),)
+
+    pd.DataFrame({"t": [0.0], "x": [1.0], "note": [Maker()]}).to_hdf(tmp_path / "a.h5", key="data")
+    with pytest.raises(jaxjerk.JaxJerkError, match="mkdir, and pickled objects are never loaded"):
+        jaxjerk.read(tmp_path / "a.h5")
+    assert not (tmp_path / "made").exists()
+
+
+def test_a_compression_that_h5py_lacks_is_named(tmp_path):
+    STUDY.to_hdf(tmp_path / "a.h5", key="data", format="table", complevel=1, complib="blosc")
+    with pytest.raises(jaxjerk.JaxJerkError, match="compressed with blosc"):
+        jaxjerk.read(tmp_path / "a.h5")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from jaxjerk.errors import FileError, OptionError
-from jaxjerk.io.formats import dataframe, pandas_store, sleap
+from jaxjerk.io.formats import dataframe, nwb, sleap
 from jaxjerk.io.formats.variables import layout_of_variables
 from jaxjerk.io.layout import Layout
 from jaxjerk.io.libraries import library, parsing
@@ -19,13 +19,17 @@ from jaxjerk.io.table import listed
 
 def read(path: Path, options: ReadOptions) -> Layout:
     with opened(path) as file:
+        if "nwb_version" in file.attrs:
+            return nwb.read(path, options)
         if "tracks" in file and "node_names" in file:
             return sleap.read(path, file)
         if "pred_points" in file and "instances" in file:
             raise FileError(f"{path} is a SLEAP project: export its tracks as an Analysis HDF5 file")
-        stored = [name for name in file if "pandas_type" in file[name].attrs]
-        if options.variable in stored or (len(stored) == 1 and options.variable is None):
-            frame = pandas_store.frame_of(file[options.variable or stored[0]])
+        stored, wanted = list(_pandas_keys(file)), options.variable and options.variable.strip("/")
+        if wanted in stored or (len(stored) == 1 and wanted is None):
+            from jaxjerk.io.formats.pandas_store import frame_of  # It imports h5py, which is optional.
+
+            frame = frame_of(file[wanted or stored[0]])
             return dataframe.read(frame, options, "HDF5 table", str(path), path.stem).taking("variable")
         if stored:
             raise OptionError(
@@ -44,7 +48,19 @@ def opened(path: Path) -> Iterator[Any]:
         file.visititems(lambda _, node: nodes.append(node))
         arrays = [node for node in nodes if isinstance(node, h5py.Dataset)]
         check_unpacked(path, sum((array.size or 0) * max(array.dtype.itemsize, 8) for array in arrays))
+        for filters in (array.id.get_create_plist() for array in arrays):
+            for code, _, _, name in map(filters.get_filter, range(filters.get_nfilters())):
+                if not h5py.h5z.filter_avail(code):
+                    raise FileError(f"{path} is compressed with {name.decode()}, which is not read: save it with zlib")
         yield file
+
+
+def _pandas_keys(group: Any) -> Iterator[str]:
+    for node in group.values():
+        if node is not None and "pandas_type" in node.attrs:
+            yield node.name.lstrip("/")
+        elif hasattr(node, "values"):
+            yield from _pandas_keys(node)
 
 
 def _content(node: Any) -> Any:
