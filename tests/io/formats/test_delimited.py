@@ -84,3 +84,16 @@ def test_a_pen_tablets_svc_in_seconds_or_milliseconds(read, stamps):
 def test_the_axis_may_come_first_in_a_name(read):
     recordings = read("t,X_wrist (mm),Y_wrist (mm),z_score\n0,1,2,3\n")
     assert [(name, one.unit, one.position.tolist()) for name, one in recordings.items()] == [("wrist", "mm", [[1, 2]])]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "time,hand,hand,head,head\n,x,y,x,y",
+        ",hand,,head,\ntime,x,y,x,y",
+        "body,hand,hand,head,head\naxis,x,y,x,y\ntime,,,,",
+    ],
+)
+def test_bodies_may_stand_in_a_row_above_their_axes(read, header):
+    recordings = read(f"{header}\n0,1,2,3,4\n")
+    assert {name: one.position.tolist() for name, one in recordings.items()} == {"hand": [[1, 2]], "head": [[3, 4]]}

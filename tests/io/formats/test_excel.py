@@ -1,6 +1,7 @@
 import datetime
 
 import openpyxl
+import pandas as pd
 import pytest
 import xlwt
 
@@ -64,3 +65,25 @@ def test_an_xls_file_is_an_old_workbook_or_text(tmp_path):
     assert_pen(jaxjerk.read(path))
     path.write_text("t\tx\n0\t1\n")
     assert list(jaxjerk.read(path)) == ["pen"]
+
+
+def test_a_merged_cell_fills_its_range_as_pandas_writes_it(tmp_path):
+    index = pd.MultiIndex.from_product([["s07", "s12"], [0, 10]], names=["subject", "time_ms"])
+    columns = pd.MultiIndex.from_product([["hand", "head"], ["x", "y"]])
+    pd.DataFrame([[row, 1, 2, 3] for row in range(4)], index, columns).to_excel(tmp_path / "a.xlsx")
+    recordings = jaxjerk.read(tmp_path / "a.xlsx", trial_column="subject")
+    assert list(recordings) == ["hand/s07", "hand/s12", "head/s07", "head/s12"]
+    assert recordings["hand/s12"].position.tolist() == [[2, 1], [3, 1]]
+
+
+def test_merged_cells_in_an_old_workbook_and_in_a_trial_sheet(tmp_path, read):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("data")
+    sheet.write_merge(0, 0, 0, 1, "trial")  # a title
+    for row, cells in enumerate([["trial", "group"], [1], [2]], 1):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell)
+    sheet.write_merge(2, 3, 1, 1, "patient")
+    book.save(str(tmp_path / "sheet.xls"))
+    recordings = read("trial,t,x\n1,0,1\n2,0,1\n", labels=tmp_path / "sheet.xls")
+    assert [one.labels["group"] for one in recordings.values()] == ["patient"] * 2

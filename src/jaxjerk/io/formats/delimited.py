@@ -4,8 +4,8 @@ from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from jaxjerk.errors import FileError
-from jaxjerk.io.clocks.names import time_unit_named
-from jaxjerk.io.columns import is_unit, motion_columns
+from jaxjerk.io.clocks.names import is_frame_counter, time_likeness, time_unit_named
+from jaxjerk.io.columns import is_counter, is_unit, motion_columns
 from jaxjerk.io.formats.named import every_name, layout_by_names
 from jaxjerk.io.layout import Layout
 from jaxjerk.io.options import ReadOptions, spelled
@@ -50,8 +50,11 @@ def _header(text: Text) -> tuple[list[str], int] | None:
     for place, (row, below) in enumerate(pairwise(text.top)):
         if row.values == len(row.filled) > 1:
             break
-        names = _names(row, text.delimiter)
-        if _holds_units(below):
+        names = _under_groups(_names(row, text.delimiter), text.top[place - 1] if place else None)
+        if _names_the_index(below, names):
+            names = [below.cell(index) or name for index, name in enumerate(names)]
+            row, below = below, text.top[min(place + 2, len(text.top) - 1)]
+        elif _holds_units(below):
             names = [_with_unit(name, below.cell(index)) for index, name in enumerate(names)]
             row, below = below, text.top[min(place + 2, len(text.top) - 1)]
         motion = len(motion_columns(name for name in names if not is_value(name)))
@@ -65,6 +68,32 @@ def _header(text: Text) -> tuple[list[str], int] | None:
         return None
     *_, line, names = max(found)
     return names, -line
+
+
+def _under_groups(names: list[str], above: Row | None) -> list[str]:
+    """Join names like x, y, x, y to the bodies in the row above, each of which spans the columns up to the next."""
+    if above is None or above.values or len(above.filled) < 2 or motion_columns(above.cells):
+        return names
+    cells = [above.cell(index) for index in range(len(names))]
+    axes = [column[:3] for column in motion_columns(names).values()]
+    spans = any(cell and cell == after for cell, after in pairwise(cells))
+    holds_clock = any(_is_index(cell) and not name for cell, name in zip(cells, names, strict=True))
+    if not axes or not (spans or holds_clock or len(set(axes)) < len(axes)):
+        return names
+    for index in range(1, len(cells)):
+        cells[index] = cells[index] or cells[index - 1]
+    pairs = zip(cells, names, strict=True)
+    return [name if name == group or _is_index(name) else f"{group} {name}".strip() for group, name in pairs]
+
+
+def _names_the_index(row: Row, names: list[str]) -> bool:
+    """Under a header of several rows, pandas puts the names of the index in a row of their own."""
+    is_index = not row.values and any(map(_is_index, row.filled))
+    return is_index and width_of(row.cells) <= min(motion_columns(names), default=0)
+
+
+def _is_index(name: str) -> bool:
+    return time_likeness(name) == 2 or is_frame_counter(name) or is_counter(name, "trial")
 
 
 def _holds_units(row: Row) -> bool:

@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
@@ -19,6 +20,8 @@ from jaxjerk.io.table import listed
 from jaxjerk.io.text import Text, width_of
 
 _OLD_SIGNATURE = b"\xd0\xcf\x11\xe0"
+_MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
+Range = tuple[int, int, int, int]  # the first row and the one after the last, from 0; then the same of the columns
 Sheets = Iterator[tuple[str, Iterable[Iterable[Any]]]]
 
 
@@ -66,17 +69,24 @@ def sheet_texts(path: Path, only: str | None = None) -> dict[str, str]:
 
 def _sheets(path: Path) -> Sheets:
     openpyxl = library("openpyxl", "excel", path)
-    with zipfile.ZipFile(path) as archive:
+
+    def rows(sheet: Any) -> Iterator[list[Any]]:
+        # In its fast mode, openpyxl does not report the merged cells.
+        references = _MERGED.findall(archive.read(sheet._worksheet_path))
+        bounds = (openpyxl.utils.range_boundaries(reference.decode()) for reference in references)
+        sheet.reset_dimensions()  # Some programs state a wrong size, which would cut off the rows.
+        merged = [(top - 1, bottom, left - 1, right) for left, top, right, bottom in bounds]
+        yield from _filled(sheet.iter_rows(values_only=True), merged)
+
+    with zipfile.ZipFile(path) as archive, path.open("rb") as file:
         check_unpacked(path, sum(member.file_size for member in archive.infolist()))
-    with path.open("rb") as file, closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
-        for sheet in book.worksheets:
-            sheet.reset_dimensions()  # Some programs state a wrong size, which would cut off the rows.
-            yield sheet.title, sheet.iter_rows(values_only=True)
+        with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
+            yield from ((sheet.title, rows(sheet)) for sheet in book.worksheets)
 
 
 def _old_sheets(path: Path) -> Sheets:
     xlrd = library("xlrd", "excel", path)
-    book = xlrd.open_workbook(path, logfile=io.StringIO())
+    book = xlrd.open_workbook(path, logfile=io.StringIO(), formatting_info=True)
 
     def value(cell: Any) -> Any:
         if cell.ctype == xlrd.XL_CELL_DATE:
@@ -85,7 +95,22 @@ def _old_sheets(path: Path) -> Sheets:
         return xlrd.error_text_from_code[cell.value] if cell.ctype == xlrd.XL_CELL_ERROR else cell.value
 
     for sheet in book.sheets():
-        yield sheet.name, (map(value, row) for row in sheet.get_rows())
+        yield sheet.name, _filled((map(value, row) for row in sheet.get_rows()), sheet.merged_cells)
+
+
+def _filled(rows: Iterable[Iterable[Any]], merged: list[Range]) -> Iterator[list[Any]]:
+    """Yield the rows with the value of each merged cell in all of its range. A title stays in its first cell."""
+    waiting, filling = sorted(merged, reverse=True), list[tuple[Range, Any]]()
+    for number, row in enumerate(map(list, rows)):
+        while waiting and waiting[-1][0] == number:
+            top, bottom, left, _ = area = waiting.pop()
+            is_title = sum(cell not in (None, "") for cell in row) == 1 and not filling and bottom == top + 1
+            filling += [(area, row[left])] if left < len(row) and not is_title else []
+        for (_, _, left, right), value in filling:
+            row += [None] * (right - len(row))
+            row[left:right] = [value] * (right - left)
+        filling = [(area, value) for area, value in filling if area[1] > number + 1]
+        yield row
 
 
 def _as_text(rows: Iterable[Iterable[Any]]) -> str:

@@ -55,7 +55,7 @@ def _columns(labels: Row, axes: Row, units: Row) -> tuple[list[str], dict[int, C
 
     A label is above the first of its columns. Axes like X' are time derivatives, and are not read.
     """
-    starts = [index for index, label in enumerate(labels.cells) if label and index]
+    starts = [index for index, label in enumerate(labels.cells) if index and label not in ("", labels.cells[index - 1])]
     width = max(index for index, axis in enumerate(axes.cells) if axis) + 1
     names, motion = ["Frame"] + [""] * (width - 1), {}
     for track, span in zip(distinct(labels.cells[start] for start in starts), pairwise([*starts, width]), strict=False):
