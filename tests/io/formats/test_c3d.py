@@ -113,3 +113,24 @@ def test_the_extra_is_named(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "c3d", None)
     with pytest.raises(jaxjerk.JaxJerkError, match=r"pip install 'jaxjerk\[c3d]'"):
         read(b"")
+
+
+@pytest.mark.parametrize(("markers", "ratio"), [([], 1), (["tip"], 1), (["tip"], 2)])
+def test_the_poses_of_segments(tmp_path, markers, ratio):
+    poses = np.tile(np.eye(4), (3 * ratio, 2, 1, 1))
+    poses[:, 1, :3] = [[0, -1, 0, 7], [1, 0, 0, 8], [0, 0, 1, 9]]  # a quarter turn about z
+    poses[1, 1] = np.nan
+    content = ezc3d.c3d()
+    for name, value in {"RATE": [100], "LABELS": markers, "UNITS": ["mm"]}.items():
+        content["parameters"]["POINT"][name]["value"] = value
+    content["data"]["points"] = np.ones((4, len(markers), 3))
+    content.add_parameter("ROTATION", "RATE", [100.0 * ratio])
+    content.add_parameter("ROTATION", "LABELS", ["world", "hand"])
+    content["data"]["rotations"] = poses.transpose(2, 3, 1, 0)
+    content.write(str(tmp_path / "a.c3d"))
+    recordings = jaxjerk.read(tmp_path / "a.c3d")
+    hand = recordings["hand"]
+    assert (list(recordings), hand.unit, hand.usable[:3].tolist()) == ([*markers, "world", "hand"], "mm", [1, 0, 1])
+    assert_allclose(np.append(hand.position[2], hand.rotation[2]), [7, 8, 9, 0.5**0.5, 0, 0, 0.5**0.5])
+    assert_allclose(hand.time, np.arange(3 * ratio) / (100 * ratio))
+    assert [recordings[name].time.tolist() for name in markers] == [[0, 0.01, 0.02]] * len(markers)

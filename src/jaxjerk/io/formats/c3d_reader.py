@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 
 import c3d
 import numpy as np
+from c3d.c3d import DEC_to_IEEE_BYTES
 
 from jaxjerk.recording import Floats
 
@@ -22,7 +23,7 @@ class PointReader(c3d.Reader):
     analog_used, analog_per_frame, analog_format_unsigned = 0, 1, False
 
     def __init__(self, file: BinaryIO) -> None:
-        self.damaged = False
+        self.damaged, self._file = False, file
         try:
             super().__init__(file)
         except (KeyError, ValueError, struct.error):
@@ -34,6 +35,7 @@ class PointReader(c3d.Reader):
         self.scale = max(float(header.scale_factor), 0) or 1.0
         self.stated_scale = float(parameter.float_value) if parameter and header.scale_factor > 0 else self.scale
         self.data_start = BLOCK * (header.data_block - 1)
+        self.poses_start = BLOCK * (self.integer("ROTATION:DATA_START") - 1)
         self._choose_layout(file.seek(0, io.SEEK_END) - self.data_start)
 
     @property
@@ -46,6 +48,14 @@ class PointReader(c3d.Reader):
         for target, (_, values, _) in zip(points, self.read_frames(copy=False), strict=True):
             target[:] = values[:, :4]
         return np.where(points[..., 3:] < 0, np.nan, points[..., :3] * self.scale)
+
+    def floats(self, start: int, shape: tuple[int, ...]) -> Floats:
+        """Return an array from a place in the file, whichever processor wrote it."""
+        self._file.seek(start)
+        data = self._file.read(4 * int(np.prod(shape)))
+        if self.proc_type == "DEC":
+            return np.asarray(DEC_to_IEEE_BYTES(data), float).reshape(shape)
+        return np.frombuffer(data, ">f4" if self.proc_type == "MIPS" else "<f4").astype(float).reshape(shape)
 
     def integer(self, name: str, default: int = 0) -> int:
         """Return a parameter that is a float, or one or two 16-bit words with the low one first."""

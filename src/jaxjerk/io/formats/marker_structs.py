@@ -7,12 +7,9 @@ import numpy as np
 
 from jaxjerk.errors import FileError
 from jaxjerk.io.columns import Column
-from jaxjerk.io.layout import Layout, distinct, names_of
+from jaxjerk.io.layout import POSE_PARTS, Layout, distinct, names_of
 from jaxjerk.io.libraries import parsing
 from jaxjerk.io.table import Table
-
-_POSITION = [("position", axis) for axis in "xyz"]
-_MATRIX = [("matrix", str(entry)) for entry in range(9)]
 
 
 def is_marker_struct(value: Any) -> bool:
@@ -33,7 +30,7 @@ def layout_of_marker_struct(format: str, path: Path, struct: dict[str, Any]) -> 
     columns = (
         Column(name, *part)
         for name, (_, rows) in zip(distinct(name for name, _ in tracks), tracks, strict=True)
-        for part in (_POSITION + _MATRIX)[: len(rows)]
+        for part in POSE_PARTS[: len(rows)]
     )
     motion = dict(enumerate(columns, 1))
     table = Table.of_arrays(str(path), ["Frame", *names_of(motion)], [first + np.arange(values.shape[1]), *values])
