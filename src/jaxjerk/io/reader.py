@@ -108,7 +108,7 @@ def _contents(layout: Layout, file: Path | None, options: ReadOptions, strict: b
         refuse_idle_options(layout, division.clock, options)
     if strict and not (layout.rate or options.rate):
         check_resolution(table, division.clock, [part.rows for part in division.parts])
-    time, frame = division.clock.seconds, UNITY_FRAME if options.euler == "unity" else layout.frame
+    time = division.clock.seconds
     taken = {*division.body_columns, *division.clock.columns, *layout.score_columns}
     design = designed(layout, _chosen(table.source, division.parts, wanted), taken, file, options)
 
@@ -122,6 +122,7 @@ def _contents(layout: Layout, file: Path | None, options: ReadOptions, strict: b
         sentinels.update(counts)
         empty += [f"the {kind} of {name}" for kind in track.channels if kind not in channels] if channels else [name]
         if channels:
+            frame = UNITY_FRAME if options.euler == "unity" else layout.frames.get(part.track, layout.frame)
             recordings[name] = _recording(layout, name, part._replace(rows=rows), time, channels, track, frame)
             axes[name] = "" if set(channels) == {"rotation"} else track.axes
     if empty and not recordings:

@@ -45,3 +45,9 @@ def test_stamps_that_disagree_with_the_rate_win(read):
 def test_what_the_file_states_cannot_be_contradicted(read, options, message):
     with pytest.raises(JaxJerkError, match=message):
         read(TAKE, **options)
+
+
+def test_only_bones_are_local(read):
+    text = TAKE.replace("Millimeters", "Millimeters,Coordinate Space,Local").replace("Rigid Body Marker", "Bone")
+    frames = [recording.frame for recording in read(text).values()]
+    assert frames == ["right-handed", "right-handed, each bone in its parent's frame", "right-handed"]

@@ -8,6 +8,7 @@ from jaxjerk.io.table import read_table
 from jaxjerk.io.text import Text
 
 _EULER_ORDERS = ("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")  # about moving axes, in degrees
+_LOCAL = f"{RIGHT_HANDED}, each bone in its parent's frame"  # Rigid bodies and markers are always in the world's.
 
 
 def matches(text: Text) -> bool:
@@ -43,6 +44,7 @@ def read(text: Text, options: ReadOptions) -> Layout:
         motion,
         rate=text.rate(settings["export frame rate"]) if "export frame rate" in settings else None,
         time_unit="s",
-        frame=RIGHT_HANDED + ", each bone in its parent's frame" * local,
+        frame=RIGHT_HANDED,
+        frames={track: _LOCAL for (kind, _, _), track in tracks.items() if local and kind.lower() == "bone"},
         euler=order if order in _EULER_ORDERS else None,
     )
