@@ -1,4 +1,4 @@
-"""Tables with a row for each trial and its samples in lists, as PsychoPy, OpenSesame and jsPsych log them."""
+"""Tables with a row for each trial, and its samples in lists, as PsychoPy logs them, or in numbered columns."""
 
 import re
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from jaxjerk.errors import FileError
 from jaxjerk.io.clocks.names import is_frame_counter, time_likeness, time_unit_in
 from jaxjerk.io.columns import Column, lower_words, motion_columns
 from jaxjerk.io.formats.cells import Cells, holds_lists, unpacked
+from jaxjerk.io.formats.numbered import numbered_series
 from jaxjerk.io.layout import Layout, Part
 from jaxjerk.io.lost.scores import find_scores
 from jaxjerk.io.options import ReadOptions, spelled
@@ -38,9 +39,12 @@ class _Stream(NamedTuple):
 
 
 def layout_of_lists(format: str, table: Table, unnamed_track: str, options: ReadOptions) -> Layout | None:
-    """Return a layout with a row for each sample, if the table's motion is in lists."""
-    series = _series(table)
-    streams = _streams(table, series, options)
+    """Return a layout with a row for each sample, if the table's rows are trials."""
+    numbered, lengths = numbered_series(table) if options.trial_column != "none" else ({}, [])
+    series = [_in_columns(table, name, columns, lengths) for name, columns in numbered.items()] or _series(table)
+    in_series = {column for columns in numbered.values() for column in columns}
+    named_columns = [index for index, name in enumerate(table.names) if name and index not in in_series]
+    streams = _streams(table, series, named_columns, options) if series else []
     if not streams:
         return None
     if (timed := [stream for stream in streams if stream.clock]) and not options.rate:
@@ -70,7 +74,7 @@ def layout_of_lists(format: str, table: Table, unnamed_track: str, options: Read
 
     label_columns, trials = _trial_names(table, sorted({row for _, row, _ in blocks}), options)
     tracks = {stream.track: stream.track or unnamed_track for stream in streams}
-    plain = [index for index, name in enumerate(table.names) if name and not holds_lists(table.columns[index])]
+    plain = [index for index in named_columns if not holds_lists(table.columns[index])]
     labels = _labels(table, plain, [row for _, row, _ in blocks])
     used = {*plain, *(one.column for one in series if one.name in {*taken, *names})}
     in_milliseconds = all(_IN_MILLISECONDS.fullmatch(clock.name) for clock in clocks.values())
@@ -86,8 +90,13 @@ def layout_of_lists(format: str, table: Table, unnamed_track: str, options: Read
             for (stream, row, count), start, own in zip(blocks, edges, labels, strict=False)
         ],
         notes=["trials: " + (f"column {named}" if named else "by row, from 1")],
-        unused=[name for index, name in enumerate(table.names) if name and index not in used],
+        unused=[table.names[index] for index in named_columns if index not in used],
     )
+
+
+def _in_columns(table: Table, name: str, columns: list[int], lengths: list[int]) -> _Series:
+    cells = np.column_stack([table.numbers(column) for column in columns])
+    return _Series(name, columns[0], {row: cells[row, :length] for row, length in enumerate(lengths) if length})
 
 
 def _series(table: Table) -> list[_Series]:
@@ -110,13 +119,13 @@ def _series(table: Table) -> list[_Series]:
     return found
 
 
-def _streams(table: Table, series: list[_Series], options: ReadOptions) -> list[_Stream]:
+def _streams(table: Table, series: list[_Series], columns: list[int], options: ReadOptions) -> list[_Stream]:
     tracks: dict[str, list[tuple[_Series, Column]]] = {}
     names = ("" if one.name == options.time_column else _as_column(one.name) for one in series)
     for place, meaning in motion_columns(names).items():
         tracks.setdefault(meaning.track, []).append((series[place], meaning))
     clocks = [one for one in series if (one.name == options.time_column if options.time_column else _is_time(one.name))]
-    has_plain_motion = bool(motion_columns(table.names))
+    has_plain_motion = not motion_columns(table.names).keys().isdisjoint(columns)
     rows_are_frames = any(time_likeness(name) == 2 or is_frame_counter(name) for name in table.names)
     streams = []
     for track, axes in tracks.items():

@@ -8,6 +8,7 @@ import numpy as np
 from jaxjerk.errors import FileError, OptionError
 from jaxjerk.io.clocks.clock import column_named
 from jaxjerk.io.columns import Column, motion_columns
+from jaxjerk.io.formats import gorilla
 from jaxjerk.io.formats.lists import layout_of_lists
 from jaxjerk.io.formats.totals import without_totals
 from jaxjerk.io.formats.unity import with_vectors_split
@@ -22,6 +23,12 @@ UNIT_LENGTH_WITHIN = 0.015  # Rounding to two decimals changes a quaternion's le
 
 def layout_by_names(format: str, table: Table, unnamed_track: str, options: ReadOptions) -> Layout:
     table = with_vectors_split(without_totals(replace(table, names=_renamed(table, options))))
+    if samples := gorilla.samples_of(table):
+        return replace(_layout(f"{format} of Gorilla", samples, unnamed_track, options), usual_time_unit="ms")
+    return _layout(format, table, unnamed_track, options)
+
+
+def _layout(format: str, table: Table, unnamed_track: str, options: ReadOptions) -> Layout:
     if in_cells := layout_of_lists(format, table, unnamed_track, options):
         return replace(in_cells, motion=_with_vectors_settled(in_cells.table, in_cells.motion)).taking("columns")
     if not motion_columns(table.names):
