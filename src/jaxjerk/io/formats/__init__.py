@@ -8,14 +8,17 @@ from typing import TYPE_CHECKING, Union
 from jaxjerk.errors import FileError
 from jaxjerk.io.decoding import decoded, stem_of
 from jaxjerk.io.formats import (
+    bids,
     bvh,
     c3d,
     deeplabcut,
     delimited,
     euroc,
     excel,
+    json_records,
     motive,
     ndi,
+    opensim,
     qualisys,
     svc,
     trc,
@@ -35,6 +38,7 @@ Source = Union[str, os.PathLike[str], "pd.DataFrame"]
 _BY_SUFFIX = {  # Most of these modules load pandas, so each is imported only for a file of its format.
     ".npz": "npz",
     ".mat": "matlab",
+    ".nwb": "nwb",
     **dict.fromkeys([".parquet", ".pq"], "parquet"),
     **dict.fromkeys([".h5", ".hdf5", ".hdf", ".slp"], "hdf5"),
 }
@@ -50,7 +54,8 @@ def layout_of(source: Source, options: ReadOptions) -> Layout:
         if isinstance(source, pd.DataFrame):
             return dataframe.read(source, options)
         raise FileError(f"can read a path or a pandas DataFrame, not a {type(source).__name__}")
-    check_file(path := Path(source))
+    path = Path(source)
+    check_file(path, is_read_whole=path.suffix.lower() != ".nwb")
     if module := _BY_SUFFIX.get(path.suffix.lower()):
         return import_module(f"{__name__}.{module}").read(path, options)
     if path.suffix.lower() == ".c3d":
@@ -58,7 +63,12 @@ def layout_of(source: Source, options: ReadOptions) -> Layout:
     if excel.matches(path):
         return excel.read(path, options, lambda sheet: _layout_of_text(sheet, path.stem, options))
     content, notes = decoded(path, options.encoding)
-    layout = _layout_of_text(Text(str(path), content), stem_of(path), options)
+    if bids.matches(path, options):
+        layout = bids.read(path, Text(str(path), content))
+    elif json_records.matches(content):
+        layout = json_records.read(str(path), content, stem_of(path), options)
+    else:
+        layout = _layout_of_text(Text(str(path), content), stem_of(path), options)
     layout.table.omissions[:0] = notes
     return layout.taking("encoding")
 
@@ -67,6 +77,8 @@ def _layout_of_text(text: Text, stem: str, options: ReadOptions) -> Layout:
     for format in (bvh, motive, qualisys, trc, vicon, deeplabcut):
         if format.matches(text):
             return format.read(text, options)
+    if opensim.matches(text):
+        return opensim.read(text, stem, options)
     if svc.matches(text) and not every_name(options):
         return svc.read(text, stem, options)
     layout = delimited.read(text, stem, options)

@@ -26,9 +26,8 @@ def _idle(layout: Layout, clock: Clock, options: ReadOptions) -> Iterator[tuple[
     turns = {key: own for key, own in axes.items() if key[1] not in ("position", "velocity")}
     quaternions = [own for (_, channel), own in turns.items() if channel != "euler" and len(own) == 4]
     settled = {track for (track, channel), own in turns.items() if channel != "euler" and len(own) > 3}
-    among = (
-        f"among {listed(list(filter(None, layout.table.names)), 12)}. Omit it, or rename them with {spelled('columns')}"
-    )
+    names = listed(list(filter(None, layout.table.names)), 12)
+    among = f"among {names}. Omit it, or rename columns with {spelled('columns')}"
 
     if not any(len(own) >= 3 and track not in settled for (track, _), own in turns.items()):
         lacking = "its rotations are not given as angles" if settled else f"no three angles were found {among}"

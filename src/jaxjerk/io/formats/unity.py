@@ -33,7 +33,7 @@ def _parts(table: Table, column: int, brackets: str) -> NDArray[Any] | None:
     first = cells[(cells != "").argmax()].strip()
     if first.lower() in MISSING:
         first = next((cell.strip() for cell in cells[:10_000] if cell.strip().lower() not in MISSING), "")
-    if not (first.startswith(brackets[0]) and is_value(first)):
+    if not (first.startswith(brackets[0]) and is_value(first)) or "{" in first:
         return None
     count, rows = len(_split(first, brackets)), []
     if not motion_columns(_part_names(table.names[column], count)):
