@@ -35,8 +35,9 @@ def fit(
     reading, chosen = ReadOptions(**keywords_of(ReadOptions, keywords)), Options(**keywords_of(Options, keywords))
     study = StudyOptions(**keywords_of(StudyOptions, keywords))
     from jaxjerk.cli.fitting import Fitting
+    from jaxjerk.io.formats.bids import without_side_files
     from jaxjerk.io.jobs import JobReader
 
     reader = JobReader(reading, channels, chosen, say, study.target)
     fitting = Fitting(reader, study, plot and pictures == "all", plot, cluster, overwrite)
-    raise typer.Exit(int(not fitting.run(files, out)))
+    raise typer.Exit(int(not fitting.run(without_side_files(files), out)))
