@@ -68,7 +68,8 @@ def test_the_parts_of_a_name_may_come_in_any_order(separator):
         ("wristx,wristy,index,delay", {"wrist": [1, 2]}),
         ("x[0],y[0],x[1],y[1]", {"0": [1, 2], "1": [3, 4]}),
         ("x_0,y_0,X_0,Y_0,Z_0", {"0": [1, 2], "0#2": [3, 4, 5]}),
-        ("x,y,x_cup,y_cup,z_score,buttons[0],buttons[1]", {"log": [1, 2], "cup": [3, 4]}),
+        ("pen_x,pen_y,x_cup,y_cup,z_score,buttons[0],buttons[1]", {"pen": [1, 2], "cup": [3, 4]}),
+        ("x,y,x_raw,y_raw", {"log": [1, 2]}),
         ("X,y", {"log": [1, 2]}),
     ],
 )

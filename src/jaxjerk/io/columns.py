@@ -58,6 +58,9 @@ def motion_columns(names: Iterable[str]) -> dict[int, Column]:
         for index, name in enumerate(names):
             if one := index not in found and parsed(_UNMARKED_AXIS.sub("_pos_", name)):
                 found |= {index: (one[0], False)} if one[0].channel == "position" else {}
+    # Beside x, a column like x_raw or x_tilt says more of the same body, and is no body of its own.
+    stems = tuple(split_unit(names[index])[0] for index, (_, is_plain) in found.items() if is_plain)
+    found = {index: one for index, one in found.items() if one[1] or not names[index].startswith(stems)}
     spellings = {column[:3] for column, _ in found.values()}
     twice = {one[:2] for one in spellings if one[2].isupper() and (*one[:2], one[2].lower()) in spellings}
     groups = defaultdict[tuple[str, str], dict[int, str]](dict)

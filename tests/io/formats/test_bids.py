@@ -88,6 +88,9 @@ def test_an_imus_channels_are_known_by_their_type(recording):
 
 
 def test_what_is_missing_or_does_not_agree_is_named(recording):
+    assert "the channel q" in read_contents(recording([*HAND, "q x POSE hand m n/a good"], ["1 2 3 4"])).omissions[0]
+    with pytest.raises(jaxjerk.JaxJerkError, match="sampling frequency in its side files is '-1'"):
+        jaxjerk.read(recording(HAND, ["1 2 3"], SamplingFrequency=-1))
     path = recording(HAND, ["1 2"])
     with pytest.raises(jaxjerk.JaxJerkError, match=r"has 2 columns, but sub-01\S+channels\.tsv lists 3"):
         jaxjerk.read(path)

@@ -43,3 +43,8 @@ def test_with_no_times_a_smooth_row_is_a_trial_and_a_zigzag_is_a_frame_of_landma
 def test_a_bad_cell_is_placed_in_its_own_column(read):
     with pytest.raises(jaxjerk.JaxJerkError, match="row 3, column 'Y_7': 'oops'"):
         read(wide("{}_{}", {"X": X, "Y": Y, "T": STEPS / 100}).assign(Y_7=[1, "oops"]).to_csv(index=False))
+
+
+def test_a_series_that_lacks_a_column_is_named():
+    with pytest.raises(jaxjerk.JaxJerkError, match="'T' are not numbered like those of 'X'"):
+        jaxjerk.read(wide("{}_{}", {"X": X, "Y": Y, "T": STEPS[:-1] / 100}))

@@ -65,7 +65,7 @@ def layout_of(source: Source, options: ReadOptions) -> Layout:
     content, notes = decoded(path, options.encoding)
     if bids.matches(path, options):
         layout = bids.read(path, Text(str(path), content))
-    elif json_records.matches(content):
+    elif json_records.matches(path, content):
         layout = json_records.read(str(path), content, stem_of(path), options)
     else:
         layout = _layout_of_text(Text(str(path), content), stem_of(path), options)

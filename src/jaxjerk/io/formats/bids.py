@@ -13,6 +13,7 @@ from jaxjerk.errors import FileError
 from jaxjerk.io.clocks.names import is_frame_counter, time_likeness
 from jaxjerk.io.columns import Column, unit_named
 from jaxjerk.io.decoding import decoded, stem_of
+from jaxjerk.io.labels import number_in
 from jaxjerk.io.layout import Layout
 from jaxjerk.io.limits import check_file
 from jaxjerk.io.lost.scores import find_scores
@@ -23,7 +24,9 @@ from jaxjerk.io.text import MISSING, Text, is_value, width_of
 _SAMPLES = re.compile(r".*_motion\.tsv(\.gz)?")
 _SIDE_FILE = re.compile(r"(.*_)?tracksys-.*_(motion\.json|(channels|events)\.(tsv|json))")
 _CHANNELS = {"POS": "position", "VEL": "velocity", "ORNT": "rotation"}
+_COMPONENT = re.compile("(quat_)?([wxyz])")
 _SENSORS = {"ACCEL": "acc", "GYRO": "gyro", "ANGVEL": "gyro"}
+_OTHER_TYPES = (*_SENSORS, "ANGACC", "ANGACCEL", "JNTANG", "LATENCY", "MAGN", "MISC")
 # Right, up and forward, and their opposites. Early drafts of the standard used F, B, U and D.
 _DIRECTIONS = {"R": (1, 0, 0), "L": (-1, 0, 0), "S": (0, 1, 0), "I": (0, -1, 0), "A": (0, 0, 1), "P": (0, 0, -1)}
 _DRAFT_LETTERS = str.maketrans("FBUD", "APSI")
@@ -60,6 +63,8 @@ def read(path: Path, text: Text) -> Layout:
     if bad := [index for index in motion if channels[index].get("status") == "bad"]:
         notes.append(f"left out, as {channels_file.name} marks them bad: {listed([channels[i]['name'] for i in bad])}")
         motion = {index: one for index, one in motion.items() if one[:2] not in {motion[i][:2] for i in bad}}
+    odd = [one["name"] for one in channels if _is_odd(one)]
+    notes += [f"left out, as BIDS has no such type or component: the channel {listed(odd)}"] * bool(odd)
     table.omissions.extend(notes)
 
     levels = _settings(path, "channels.json").get("reference_frame")
@@ -79,7 +84,7 @@ def read(path: Path, text: Text) -> Layout:
         "BIDS-Motion",
         table,
         motion,
-        rate=None if has_stamps else _rate(text, settings, [channels[index] for index in motion] or channels),
+        rate=None if has_stamps else _rate(path, settings, [channels[index] for index in motion] or channels),
         frames=frames,
         euler=order if len(orders) == 1 and sorted(order := orders.pop()) == list("xyz") else None,
         zero_is_missing=str(settings.get("MissingValues")) == "0",
@@ -120,7 +125,9 @@ def _channels(path: Path) -> tuple[list[Channel], list[str]]:
     if lacking := [name for name in ("name", "component", "type", "tracked_point", "units") if name not in names]:
         raise FileError(f"{path} lacks the column {listed(lacking)}, or its columns are not separated by tabs")
     cells = (zip(names, map(str.strip, row), strict=False) for row in rows)
-    return [{"name": ""} | {name: cell for name, cell in row if cell not in ("", "n/a")} for row in cells], notes
+    channels = [{"name": ""} | {name: cell for name, cell in row if cell not in ("", "n/a")} for row in cells]
+    cased = ({"type": one.get("type", "").upper(), "component": one.get("component", "").lower()} for one in channels)
+    return [one | keywords for one, keywords in zip(channels, cased, strict=True)], notes
 
 
 def _table(text: Text, channels: list[Channel], channels_file: Path) -> Table:
@@ -136,7 +143,7 @@ def _table(text: Text, channels: list[Channel], channels_file: Path) -> Table:
 
 def _name(channel: Channel) -> str:
     """Return a name that says what the channel's type does. Only a latency may pass for the clock."""
-    kind, name = channel.get("type", "").upper(), channel["name"]
+    kind, name = channel["type"], channel["name"]
     if kind in _SENSORS:
         point, axis, unit = (channel.get(key, "") for key in ("tracked_point", "component", "units"))
         return f"{point}_{_SENSORS[kind]}_{axis} ({unit})"
@@ -148,14 +155,19 @@ def _name(channel: Channel) -> str:
 def _motion(channels: list[Channel]) -> dict[int, Column]:
     motion, first_frames = {}, dict[tuple[str, str, str], str]()
     for index, channel in enumerate(channels):
-        axis = re.fullmatch("(quat_)?([wxyz])", channel.get("component", "").lower())
-        if axis and (kind := _CHANNELS.get(channel.get("type", "").upper())):
+        axis = _COMPONENT.fullmatch(channel["component"])
+        if axis and (kind := _CHANNELS.get(channel["type"])):
             track, frame = channel.get("tracked_point", "unnamed"), channel.get("reference_frame", "")
             kind, unit = "quaternion" if axis[1] else kind, unit_named(channel.get("units", "").removesuffix("/s"))
             # A point that is given in a second frame of reference makes a second track.
             is_first = first_frames.setdefault((track, kind, axis[2]), frame) == frame
             motion[index] = Column(track if is_first else f"{track}.{frame}", kind, axis[2], unit)
     return motion
+
+
+def _is_odd(channel: Channel) -> bool:
+    kind = channel["type"]
+    return not _COMPONENT.fullmatch(channel["component"]) if kind in _CHANNELS else kind not in _OTHER_TYPES
 
 
 def _frame(space: dict[str, Any]) -> str | None:
@@ -170,8 +182,12 @@ def _frame(space: dict[str, Any]) -> str | None:
     return f"{'left' if sense > 0 else 'right'}-handed, {up} up, {forward} forward"
 
 
-def _rate(text: Text, settings: dict[str, Any], channels: list[Channel]) -> float | None:
+def _rate(path: Path, settings: dict[str, Any], channels: list[Channel]) -> float | None:
     """The rate that was measured comes before the nominal one."""
     own = channels[0].get("sampling_frequency")
     rates = [settings.get("SamplingFrequencyEffective"), own, settings.get("SamplingFrequency")]
-    return next((text.rate(str(rate)) for rate in rates if rate not in (None, "n/a")), None)
+    if (stated := next((str(rate) for rate in rates if rate not in (None, "n/a")), None)) is None:
+        return None
+    if (rate := number_in(stated)) is None or not 1e-6 < rate < 1e9:
+        raise FileError(f"{path}: the sampling frequency in its side files is {stated[:40]!r}, not a positive number")
+    return rate

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,9 @@ _NEXT_VALUE = re.compile(r"[^\s,]")
 Record = dict[str, Any]
 
 
-def matches(content: str) -> bool:
-    return bool(_START.match(content))
+def matches(path: Path, content: str) -> bool:
+    """JATOS saves its results as .txt, so the first characters count too."""
+    return path.suffix.lower() in (".json", ".jsonl", ".ndjson") or bool(_START.match(content))
 
 
 def read(source: str, content: str, stem: str, options: ReadOptions) -> Layout:

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from jaxjerk.errors import FileError
 from jaxjerk.io.clocks.names import is_frame_counter, time_likeness
 from jaxjerk.io.columns import motion_columns
 from jaxjerk.io.table import Table
@@ -27,7 +28,9 @@ def numbered_series(table: Table) -> tuple[dict[str, list[int]], list[int]]:
         return {}, []
     numbers = sorted(numbered[axes[0]])
     series = {name: [numbered[name][one] for one in numbers] for name in names if sorted(numbered[name]) == numbers}
-    clocks = [name for name in series if time_likeness(name)]
+    clocks = [name for name in names if time_likeness(name)]
+    if clocks and (uneven := [name for name in [*axes, clocks[0]] if name not in series]):
+        raise FileError(f"{table.source}: the columns of {uneven[0]!r} are not numbered like those of {axes[0]!r}")
     rows_are_frames = any(time_likeness(name) == 2 or is_frame_counter(name) for name in table.names)
     if not set(axes) <= set(series) or not (clocks or (len(numbers) >= FEWEST_UNTIMED and not rows_are_frames)):
         return {}, []

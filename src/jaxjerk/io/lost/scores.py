@@ -1,6 +1,5 @@
 """Find the columns that say how sure the tracker was of each point, or whether it saw the point at all."""
 
-from collections import defaultdict
 from contextlib import suppress
 
 import numpy as np
@@ -28,13 +27,13 @@ _FILLER_WORDS = {"is", "has", "tracking", "detection", "level", "pos", "position
 _KEY_WORDS = _PLAIN_WORDS | _VAGUE_WORDS | STATE_WORDS
 HIGHEST_SCORE = 2  # The peak of a network's confidence map can pass 1.
 HIGHEST_LEVEL = 10  # A confidence up to this is a fraction or a level such as 0 to 3. A higher one is a percentage.
-CLEARLY_VISIBLE = 0.9  # Some point of a file is this visible. A speed that is named v seldom peaks between this and 1.
+CLEARLY_VISIBLE = 0.9
 
 
 def find_scores(table: Table, tracks: set[str], trial_columns: list[int]) -> dict[str, list[Score]]:
     """Return the scores and tracking states of each track. Columns that name no track have the track ""."""
-    found, named = defaultdict[str, list[Score]](list), named_scores(table)
-    if not named:
+    found = dict[str, list[Score]]()
+    if not (named := named_scores(table)):
         return {}
     within_trials = ~changes(table, trial_columns) if trial_columns else np.ones(len(table.lines) - 1, bool)
     is_sleap = any(lower_words(name) == ["instance", "score"] for name in table.names)
@@ -53,12 +52,12 @@ def find_scores(table: Table, tracks: set[str], trial_columns: list[int]) -> dic
         else:
             continue
         for track in own:
-            found[track].append(score)
+            found.setdefault(track, []).append(score)
 
-    named_v = [one for scores in found.values() for one in scores if named[one.column][0] == "v"]
-    if named_v and not CLEARLY_VISIBLE < max(np.nanmax(one.values) for one in named_v) <= 1:
-        return {track: [one for one in scores if named[one.column][0] != "v"] for track, scores in found.items()}
-    return dict(found)
+    named_v = [one.values for scores in found.values() for one in scores if named[one.column][0] == "v"]
+    if named_v and not _is_visibility(named_v):
+        found = {track: [one for one in own if named[one.column][0] != "v"] for track, own in found.items()}
+    return found
 
 
 def named_scores(table: Table) -> dict[int, tuple[str, list[str]]]:
@@ -69,8 +68,7 @@ def named_scores(table: Table) -> dict[int, tuple[str, list[str]]]:
         words = [word for word in spelled if word not in _FILLER_WORDS] or ["tracked"] * ("tracking" in spelled)
         if word := next((word for word in words[-1:] + words[:1] if word in _KEY_WORDS), None):
             owner = [other for other in words if other not in _KEY_WORDS]
-            # As one letter, a score needs an owner. Beside a named body, v is a speed: visibility is v1, v2 and so on.
-            if {"c": bool(owner), "v": "".join(owner).isdigit()}.get(word, True):
+            if owner or word != "c":
                 found[column] = word, owner
     return found
 
@@ -85,6 +83,12 @@ def _score_in(table: Table, column: int, word: str) -> Floats | None:
         if word in _VAGUE_WORDS and (known % 1).any() and known.min() >= -1 and known.max() <= HIGHEST_SCORE:
             return values
     return None
+
+
+def _is_visibility(columns: list[Floats]) -> bool:
+    """Columns named v may also be speeds, which do not stay just under 1 for a quarter of the time."""
+    is_seen = any(np.mean(values > CLEARLY_VISIBLE) >= 0.25 for values in columns)
+    return is_seen and not any((values > 1).any() for values in columns)
 
 
 def _rates(values: Floats, within_trials: Mask) -> bool:

@@ -11,7 +11,7 @@ from jaxjerk.io.table import Table
 from jaxjerk.io.text import MISSING
 from jaxjerk.recording import Floats, Mask
 
-_SEEN = {"tracked", "valid", "validity", "visible", "visibility", "vis", "detected", "found", "success"}
+_SEEN = {"tracked", "valid", "validity", "visible", "visibility", "vis", "v", "detected", "found", "success"}
 _UNSEEN = {"untracked", "invalid", "occluded", "lost", "missing"}
 STATE_WORDS = {"state", "status", "result"} | _SEEN | _UNSEEN
 _SHOWN = {"cursor", "target", "stimulus", "feedback"}  # An experiment hides these on purpose, and still tracks them.
