@@ -106,3 +106,7 @@ def test_a_confidence_that_names_no_track_is_of_all_and_one_that_names_a_side_is
 def test_sleaps_table_has_sleaps_threshold(read, options, kept):
     text = "frame_idx,instance.score,nose.x,nose.y,nose.score\n0,0.9,1,2,0.4\n1,0.9,1,2,0.1\n2,0.9,1,2,0.9\n"
     assert read(text, rate=30, **options)["nose"].usable.tolist() == [*kept, True]
+
+
+def test_a_rating_in_the_file_of_one_trial_is_no_score_of_several_tracks(read):
+    assert read("t,hand_x,goal_x,confidence\n0,1,5,0.2\n0.1,2,5,0.2\n")["hand"].labels["confidence"] == "0.2"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 NAMED_ANGLES = ("roll", "pitch", "yaw")
 LONGEST_NAME = 300  # characters; a longer cell holds data, and not a name
 _UNITS = {
-    **{f"{short}m": f"{short}m|{long}met(?:er|re)s?" for short, long in (("", ""), ("c", "centi"), ("m", "milli"))},
+    **{"m": "m|met(?:er|re)s?", "cm": "cm|centimet(?:er|re)s?", "mm": "mm|millimet(?:er|re)s?"},
     **{"px": "px|pixels?", "deg": "deg|degrees|°", "rad": "rad|radians"},
 }
 # What names each channel: a word, a <letter> before the axis, or a [unit]. Of several, the first here wins.
@@ -25,13 +25,15 @@ _CHANNELS = {
     "position": "pos(itions?)?|loc(ation)?|translation|<[pt]>",
 }
 _CHANNEL = re.compile("|".join(f"(?P<{channel}>{clues})" for channel, clues in _CHANNELS.items()), re.IGNORECASE)
-_MOTION = ("position", "velocity", "quaternion", "euler", "rotation")
+_VECTORS = ("position", "velocity")
+_MOTION = (*_VECTORS, "quaternion", "euler", "rotation")
 _WORD = re.compile(r"([A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+)")
 _RUN_TOGETHER = re.compile(
-    "(?i)(?!(?:na|le|tra)vel)(.*?)(pos(?:ition)?|loc(?:ation)?|translation|vel(?:ocity)?|speed|rot(?:ation)?|euler"
-    "|ori(?:entation)?|quat(?:ernion)?|(?<!\\w)angles)([wxyz]?)|(acc(?:el)?|gyro?|mag|force|[ptvqragw])([wxyz])"
+    "(?i)(?!(?:na|le|tra)vel|triangles)(.*?)(pos(?:ition)?|loc(?:ation)?|translation|vel(?:ocity)?|speed|rot(?:ation)?|euler"
+    "|ori(?:entation)?|quat(?:ernion)?|angles)([wxyz]?)|(acc(?:el)?|gyro?|mag|force|[ptvqragw])([wxyz])"
 )
 _UNMARKED_AXIS = re.compile(r"(?i)(?=[(\[]\d[)\]])|(?<=[a-z]{3})(?=[xyz]( *[(\[]\D*)?$)")
+# Brackets that hold no axis, or a last word like mm, mm_s or mps2.
 _UNIT_AT_END = re.compile(
     r"(?i)[(\[](?!(?<!^.)(?:\d+|[wxyz])[)\]])([^(\[]*)[)\]]$|(?:[_ .]|(?-i:(?<=[a-zXYZ])(?=[A-Z])))(?!ms$)"
     rf"({'|'.join(_UNITS.values())}|[dr]ps|m?g|[uµμ]t)(?:((?:_per_|[_/p]?)s(?:ec)?)([_/^]?[2²s])?)??$"
@@ -45,6 +47,14 @@ class Column(NamedTuple):
     unit: str | None = None
 
 
+class Name(NamedTuple):
+    track: str
+    channel: str
+    axis: str  # as it is spelled
+    unit: str | None
+    is_plain: bool  # If the body follows the axis, as in z_score, it takes a second axis to make a track.
+
+
 def motion_columns(names: Iterable[str]) -> dict[int, Column]:
     """Return the meanings of the columns of motion by their place. Each name is judged beside the others.
 
@@ -52,39 +62,31 @@ def motion_columns(names: Iterable[str]) -> dict[int, Column]:
     ['wrist', 'wrist', 'Head']
     """
     names = list(names)
-    found = {i: one for i, one in enumerate(map(parsed, names)) if one and one[0].channel in _MOTION}
-    if not any(is_plain and one.channel == "position" and one.axis not in "wW" for one, is_plain in found.values()):
-        # Only a table with no plainer position is searched for names like RFIN[0] and wristx.
-        for index, name in enumerate(names):
-            if one := index not in found and parsed(_UNMARKED_AXIS.sub("_pos_", name)):
-                found |= {index: (one[0], False)} if one[0].channel == "position" else {}
-    # Beside x, a column like x_raw or x_tilt says more of the same body, and is no body of its own.
-    stems = tuple(split_unit(names[index])[0] for index, (_, is_plain) in found.items() if is_plain)
-    found = {index: one for index, one in found.items() if one[1] or not names[index].startswith(stems)}
-    spellings = {column[:3] for column, _ in found.values()}
-    twice = {one[:2] for one in spellings if one[2].isupper() and (*one[:2], one[2].lower()) in spellings}
-    groups = defaultdict[tuple[str, str], dict[int, str]](dict)
-    for index, ((track, channel, axis, _), _) in found.items():  # OpenFace has x_0 in the image and X_0 in space.
-        groups[track + "#2" * (axis.isupper() and (track, channel) in twice), channel][index] = axis.lower()
-
-    columns = {}
+    found = {i: one for i, one in enumerate(map(parsed, names)) if one and one.channel in _MOTION}
+    if not any(one.channel in _VECTORS and one.is_plain and one.axis not in "wW" for one in found.values()):
+        # Names like RFIN[0] and wristx count only in a table that has no plainer ones.
+        marked = enumerate(parsed(_UNMARKED_AXIS.sub("_pos_", name)) for name in names)
+        found = {i: one._replace(is_plain=False) for i, one in marked if one and one.channel == "position"} | found
+    plain = tuple(split_unit(names[index])[0] for index, one in found.items() if one.is_plain)
+    spellings = {one[:3] for one in found.values()}
+    twice = {one[:2] for one in found.values() if one.axis.isupper() and (*one[:2], one.axis.lower()) in spellings}
+    groups, columns = defaultdict[tuple[str, str], dict[int, Name]](dict), {}
+    for index, one in found.items():
+        if one.is_plain or not names[index].startswith(plain):  # Beside x, x_raw is no body of its own.
+            # OpenFace has x_0 in the image and X_0 in space.
+            groups[one.track + "#2" * (one.axis.isupper() and one[:2] in twice), one.channel][index] = one
     for (track, channel), group in groups.items():
-        axes = set(group.values())
-        if channel == "position" and len(axes) == 4 and ("w" in axes or not found[min(group)][1]):
-            channel = "vector"
-        for index, axis in group.items():
-            column, is_plain = found[index]
-            is_width = axis == "w" and channel in ("position", "velocity")
-            if (is_plain or 1 < len(axes) <= 4) and not is_width:
-                columns[index] = Column(track, channel, axis, column.unit)
+        axes = {one.axis.lower() for one in group.values()}
+        is_vector = channel == "position" and len(axes) == 4 and ("w" in axes or not group[min(group)].is_plain)
+        kind = "vector" if is_vector else channel
+        for index, one in group.items():
+            if (one.is_plain or 1 < len(axes) <= 4) and not (one.axis in "wW" and kind in _VECTORS):  # W is a width.
+                columns[index] = Column(track, kind, one.axis.lower(), one.unit)
     return dict(sorted(columns.items()))
 
 
-def parsed(name: str) -> tuple[Column, bool] | None:
-    """Return the parts of a name like `left_hand_pos_x`, `tx_wrist` or `AccelY (g)`, with the axis as it is spelled.
-
-    Also return whether the name is plain. One whose body follows its axis is not, since it may be like `z_score`.
-    """
+def parsed(name: str) -> Name | None:
+    """Return the parts of a name like `left_hand_pos_x`, `tx_wrist` or `AccelY (g)`, if it has an axis."""
     stem, unit = split_unit(name if len(name) <= LONGEST_NAME else "")
     pieces = [part for piece in _WORD.split(stem) for part in _apart(piece) if part]
     words = {place: piece.lower() for place, piece in enumerate(pieces) if piece.isalnum()}
@@ -114,7 +116,7 @@ def parsed(name: str) -> tuple[Column, bool] | None:
     body = re.sub(r"[ _.:/-]*(\(\0\)|\[\0]|\0)", "", body).strip(" _.:-")
     body = re.sub(r"^[(\[](\d+)[)\]]$", r"\1", body)
     is_plain = max(rest, default=0) <= at or body.isdigit()
-    return Column(body, channel, pieces[at], unit and unit_named(unit.partition("/")[0])), is_plain
+    return Name(body, channel, pieces[at], unit and unit_named(unit.partition("/")[0]), is_plain)
 
 
 def _apart(word: str) -> tuple[str, ...]:
@@ -123,7 +125,7 @@ def _apart(word: str) -> tuple[str, ...]:
 
 def is_inertial(name: str) -> bool:
     """Return whether a name is like `gyro_x`, `AccelY` or `z (m/s^2)`."""
-    return (one := parsed(name)) is not None and one[0].channel in ("gyro", "accelerometer", "field")
+    return (one := parsed(name)) is not None and one.channel in ("gyro", "accelerometer", "field")
 
 
 def split_unit(name: str) -> tuple[str, str | None]:

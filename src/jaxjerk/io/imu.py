@@ -93,9 +93,9 @@ def _sensor(table: Table, sensor: str, given_unit: str | None) -> Floats | None:
 
 def _reading(name: str) -> _Reading | None:
     """Return the meaning of a name like `gyro_x`, `AccelY (g)`, `gz_dps` or `x (m/s^2)`, if it has one."""
-    if not (parts := parsed(name)) or _DERIVED & set(words := lower_words(parts[0].track)):
+    if not (parts := parsed(name)) or _DERIVED & set(words := lower_words(parts.track)):
         return None
-    sensor, axis, unit = parts[0].channel, parts[0].axis.lower(), split_unit(name)[1] or ""
+    sensor, axis, unit = parts.channel, parts.axis.lower(), split_unit(name)[1] or ""
     if sensor in ("position", "velocity") and words[1:] in ([], ["rs", "s"]):
         sensor = _SYMBOLS.get(words[0], "") if words else "gyro" * bool(_unit_named("gyro", unit) and "/" in unit)
     return _Reading(sensor, axis, unit) if axis in ("x", "y", "z") else None

@@ -7,22 +7,14 @@ import numpy as np
 from jaxjerk.errors import FileError
 from jaxjerk.io.columns import lower_words, split_unit
 from jaxjerk.io.layout import LEAST_LIKELIHOOD, SLEAP_LEAST_SCORE, Score
-from jaxjerk.io.lost.states import STATE_WORDS, state_in
+from jaxjerk.io.lost.states import STATE_WORDS, state_in, varies
 from jaxjerk.io.table import Table
 from jaxjerk.io.trials import changes
-from jaxjerk.recording import Floats, Mask
+from jaxjerk.recording import Floats
 
 _PLAIN_WORDS = {"confidence", "conf", "likelihood"}
-_VAGUE_WORDS = {
-    "score",
-    "visibility",
-    "vis",
-    "presence",
-    "probability",
-    "prob",
-    "c",
-    "v",
-}  # or of the task
+# These may also describe the task.
+_VAGUE_WORDS = {"score", "visibility", "vis", "presence", "probability", "prob", "c", "v"}
 _FILLER_WORDS = {"is", "has", "tracking", "detection", "level", "pos", "position"}
 _KEY_WORDS = _PLAIN_WORDS | _VAGUE_WORDS | STATE_WORDS
 HIGHEST_SCORE = 2  # The peak of a network's confidence map can pass 1.
@@ -41,15 +33,18 @@ def find_scores(table: Table, tracks: set[str], trial_columns: list[int]) -> dic
     for column, (word, owner) in named.items():
         # Without a track of just that name, left_confidence is of every track on the left, and confidence of all.
         own = [track for track, words in track_words.items() if words == owner]
-        if not own and (word not in _VAGUE_WORDS or (len(tracks) == 1 and not owner)):
+        is_shared = not own and (len(tracks) > 1 or bool(owner))
+        if not own and not (is_shared and word in _VAGUE_WORDS):
             own = [track for track, words in track_words.items() if set(owner) <= set(words)]
         if not own:
             continue
         if (state := state_in(table, column, word, within_trials)) is not None:
             score = Score(column, state, is_state=True)
-        elif (values := _score_in(table, column, word)) is not None and (owner or not _rates(values, within_trials)):
+        elif (values := _score_in(table, column, word)) is None:
+            continue
+        elif owner or varies(values, within_trials) or (within_trials.all() and not is_shared):
             score = Score(column, values, SLEAP_LEAST_SCORE if is_sleap else LEAST_LIKELIHOOD)
-        else:
+        else:  # It changes only between trials, as a participant's rating or result does.
             continue
         for track in own:
             found.setdefault(track, []).append(score)
@@ -89,8 +84,3 @@ def _is_visibility(columns: list[Floats]) -> bool:
     """Columns named v may also be speeds, which do not stay just under 1 for a quarter of the time."""
     is_seen = any(np.mean(values > CLEARLY_VISIBLE) >= 0.25 for values in columns)
     return is_seen and not any((values > 1).any() for values in columns)
-
-
-def _rates(values: Floats, within_trials: Mask) -> bool:
-    """Return whether the values change only between trials, as a participant's rating or result does."""
-    return not within_trials.all() and not (abs(np.diff(values))[within_trials] > 0).any()

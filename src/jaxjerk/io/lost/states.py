@@ -11,10 +11,10 @@ from jaxjerk.io.table import Table
 from jaxjerk.io.text import MISSING
 from jaxjerk.recording import Floats, Mask
 
-_SEEN = {"tracked", "valid", "validity", "visible", "visibility", "vis", "v", "detected", "found", "success"}
+_SEEN = {"tracked", "valid", "validity", "visible", "visibility", "vis", "v", "detected", "success"}
 _UNSEEN = {"untracked", "invalid", "occluded", "lost", "missing"}
 STATE_WORDS = {"state", "status", "result"} | _SEEN | _UNSEEN
-_SHOWN = {"cursor", "target", "stimulus", "feedback"}  # An experiment hides these on purpose, and still tracks them.
+_SHOWN = {"cursor", "target", "stimulus", "feedback"}  # The task hides these and changes their states.
 _FLAGS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 GUESSED = 0.5  # the score of a point that the tracker inferred, without seeing it
 _SCORES = {  # by the end of a state's letters, since programs write TrackingState.NotTracked too
@@ -34,7 +34,7 @@ def state_in(table: Table, column: int, word: str, within_trials: Mask) -> Float
     """
     name, cells = lower_words(table.names[column]), table.columns[column]
     is_certain = bool({"tracking", "tracked", "untracked", "confidence"} & set(name))
-    if word not in STATE_WORDS | {"confidence"} or (word.startswith("vis") and _SHOWN & set(name)):
+    if word not in STATE_WORDS | {"confidence"} or (_SHOWN & set(name) and not is_certain):
         return None
     if word == "result" and not is_certain:
         return None
@@ -53,7 +53,7 @@ def state_in(table: Table, column: int, word: str, within_trials: Mask) -> Float
     known = [score for score in scores.values() if score == score]
     if min(known, default=1) < 1 and (is_certain or 1 in known or len(known) == len(scores)):
         values = np.array([scores.get(one, np.nan) for one in spelled])
-        return values if is_certain or len(name) > 1 or _varies(values, within_trials) else None
+        return values if is_certain or len(name) > 1 or varies(values, within_trials) else None
     return None
 
 
@@ -66,7 +66,7 @@ def _of_word(state: str, is_certain: bool) -> float:
 def _of_codes(table: Table, codes: Floats, word: str, is_certain: bool, within_trials: Mask) -> Floats | None:
     """Flags are 0 or 1. Kinect, ARKit and Unity count 0 for lost, 1 for inferred and 2 for tracked."""
     known = set(codes[np.isfinite(codes)].tolist())
-    if not (_varies(codes, within_trials) or (is_certain and len(known) > 1)) or any(code % 1 for code in known):
+    if not (varies(codes, within_trials) or (is_certain and len(known) > 1)) or any(code % 1 for code in known):
         return None
     if word in _UNSEEN:
         return 1 - codes if known == {0, 1} else None
@@ -81,5 +81,5 @@ def _of_codes(table: Table, codes: Floats, word: str, is_certain: bool, within_t
     return codes / max(known)
 
 
-def _varies(values: Floats, within_trials: Mask) -> bool:
+def varies(values: Floats, within_trials: Mask) -> bool:
     return bool((abs(np.diff(values))[within_trials] > 0).any())
