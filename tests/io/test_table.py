@@ -75,3 +75,8 @@ def test_last_rows_of_totals_are_left_out_and_named(read, rows, caplog):
 @pytest.mark.parametrize("rows", ["Max,0,3", "mean,0,3\nmean,0.01,4"])
 def test_a_trial_may_be_named_like_a_statistic(read, rows):
     assert len(read(f"trial,t,x\na,0,1\na,0.01,2\n{rows}\n")) == 2
+
+
+@pytest.mark.parametrize(("last", "names"), [(",,10", ["log/a"]), (",0.04,10", ["log/a", "log/unnamed"])])
+def test_a_last_row_of_sums_needs_no_word(read, last, names):
+    assert list(read("trial,t,x\n" + "".join(f"a,0.0{row},{row + 1}\n" for row in range(4)) + last)) == names

@@ -31,3 +31,7 @@ def test_one_trial_can_be_chosen(read):
     assert list(read(text, tracks=["pen/2", "cup"])) == ["pen/2", "cup/1", "cup/2"]
     with pytest.raises(JaxJerkError, match="no trial 'pen/3': it has pen/1, pen/2"):
         read(text, tracks=["pen/3"])
+
+
+def test_a_trial_may_be_named_in_its_first_row_alone(read):
+    assert values(read("trial,t,x\na,0,5\n,0.1,6\nb,0,7\n,0.1,8\n")) == {"log/a": [5, 6], "log/b": [7, 8]}

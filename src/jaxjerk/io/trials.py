@@ -1,6 +1,7 @@
 """Split the rows of a table by the labels in one column or several."""
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,7 @@ def split_trials(table: Table, options: ReadOptions) -> tuple[list[int], dict[st
     """Return the trial columns, and the rows of each trial. Its name joins its labels with slashes."""
     if not (columns := trial_columns(table, options)):
         return [], {"": np.arange(len(table.lines))}
+    table = replace(table, columns=[_filled_down(one) if i in columns else one for i, one in enumerate(table.columns)])
     starts = np.flatnonzero(np.append(True, changes(table, columns)))
     keys = list(zip(*(table.cells(column, starts) for column in columns), strict=True))
     # Labels that differ only in the spaces around them do not start a new trial.
@@ -46,6 +48,14 @@ def split_trials(table: Table, options: ReadOptions) -> tuple[list[int], dict[st
     names = list(map("/".join, groups))
     names = names if len(columns) == 1 else distinct(names)
     return columns, dict(zip(names, map(np.concatenate, groups.values()), strict=True))
+
+
+def _filled_down(cells: np.ndarray) -> np.ndarray:
+    """Repeat labels that stand only in each trial's first row, as merged cells do once they are saved as text."""
+    filled = cells != "" if cells.dtype.kind == "T" else cells == cells
+    if not filled[0] or (filled[1:] & filled[:-1]).any():
+        return cells
+    return cells[np.flatnonzero(filled)[np.cumsum(filled) - 1]]
 
 
 def changes(table: Table, columns: list[int]) -> np.ndarray:

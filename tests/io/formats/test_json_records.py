@@ -52,9 +52,10 @@ def test_a_record_for_each_sample(read, form, hand):
         (FORMS["lines"][:-9], r"line 4, character \d+: the JSON is damaged or cut short"),
         ('{"a":' * 100_000, "nested too deeply"),
         ("[]", "holds no samples"),
+        ('{"format": "jaxjerk-fit"}', "is not a recording"),
         (json.dumps(TRIALS[:1]), "no columns of motion"),
     ],
-    ids=["cut short", "deep", "empty", "no motion"],
+    ids=["cut short", "deep", "empty", "a result", "no motion"],
 )
 def test_other_json_is_explained(read, text, message):
     with pytest.raises(JaxJerkError, match=message):

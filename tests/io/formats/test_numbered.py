@@ -18,6 +18,7 @@ def wide(spelling, series):
 @pytest.mark.parametrize("spelling", ["{}_{}", "{}{}", "{}.{}", "{}[{}]", "{1}_{0}"])
 def test_each_row_is_a_trial(read, spelling):
     table = wide(spelling, {"X": X, "Y": Y, "T": 10 * STEPS})
+    table = table.assign(**{spelling.format("event", step + 1): "move" for step in STEPS})
     recordings = read(table[sorted(table)].to_csv(index=False), time_unit="ms")
     assert list(recordings) == ["log/1", "log/2"]
     assert_allclose(recordings["log/2"].position.T, [X + 5, Y + 5])

@@ -13,6 +13,7 @@ from jaxjerk.errors import FileError
 from jaxjerk.io.clocks.names import is_frame_counter, time_likeness
 from jaxjerk.io.columns import Column, unit_named
 from jaxjerk.io.decoding import decoded, stem_of
+from jaxjerk.io.formats.named import every_name
 from jaxjerk.io.labels import number_in
 from jaxjerk.io.layout import Layout
 from jaxjerk.io.limits import check_file
@@ -39,7 +40,7 @@ def matches(path: Path, options: ReadOptions) -> bool:
     stem = stem_of(path)
     if _SIDE_FILE.fullmatch(path.name):
         raise FileError(f"{path} describes a BIDS recording, and holds no samples: give the _motion.tsv file alone")
-    if not _SAMPLES.fullmatch(path.name) or options.columns:
+    if not _SAMPLES.fullmatch(path.name) or every_name(options):
         return False
     if not _side_files(path, "channels.tsv") and "tracksys-" in stem:
         raise FileError(

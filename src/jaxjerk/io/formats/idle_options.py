@@ -35,10 +35,7 @@ def _idle(layout: Layout, clock: Clock, options: ReadOptions) -> Iterator[tuple[
         if not (settled and options.euler == "unity"):  # That also states the frame of a quaternion.
             yield "euler", lacking
     if not any("".join(own).isdigit() or "".join(own) == options.quaternion_order for own in quaternions):
-        yield (
-            "quaternion_order",
-            "its own order differs" if quaternions else f"no quaternion was found {among}",
-        )
+        yield "quaternion_order", "its own order differs" if quaternions else f"no quaternion was found {among}"
     if len(turns) == len(axes):
         yield "unit", f"no position or velocity was found {among}"
     if not (layout.scores or named_scores(layout.table)):

@@ -37,6 +37,8 @@ def read(source: str, content: str, stem: str, options: ReadOptions) -> Layout:
         raise FileError(f"{source}, {place}: the JSON is damaged or cut short ({error.msg})") from None
     except (RecursionError, ValueError):
         raise FileError(f"{source}: the JSON is nested too deeply, or holds a number that is too long") from None
+    if values and isinstance(values[0], dict) and str(values[0].get("format")).startswith("jaxjerk"):
+        raise FileError(f"{source} was written by jaxjerk, and is not a recording")
     names = list(dict.fromkeys(name for record in records for name in record))
     check_lines(source, len(records))
     check_size(f"{source}, as a table,", 16 * len(records) * len(names))

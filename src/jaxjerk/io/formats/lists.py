@@ -95,7 +95,7 @@ def layout_of_lists(format: str, table: Table, unnamed_track: str, options: Read
 
 
 def _in_columns(table: Table, name: str, columns: list[int], lengths: list[int]) -> _Series:
-    cells = np.column_stack([table.numbers(column) for column in columns])
+    cells = np.column_stack([table.columns[column].astype(StringDType()) for column in columns])
     return _Series(name, columns[0], {row: cells[row, :length] for row, length in enumerate(lengths) if length})
 
 

@@ -1,9 +1,11 @@
 """The rows of totals and means that people add under a table."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
 
+from jaxjerk.errors import FileError
 from jaxjerk.io.table import Table, listed
 from jaxjerk.io.text import MISSING, is_value
 
@@ -13,6 +15,7 @@ _TOTAL = re.compile(
 )
 _STATISTIC = re.compile("all|count|n|min(imum)?|max(imum)?|sd|se|sem|std|stdev")  # A person may be called so too.
 MOST_ROWS = 10
+FEWEST_ROWS = 5  # In a shorter table, a sample may be the sum of the others by chance, as 3 is of 0, 1 and 2.
 
 
 def without_totals(table: Table) -> Table:
@@ -23,10 +26,25 @@ def without_totals(table: Table) -> Table:
             break
         words[row], is_certain = found
         end = row if is_certain else end
+    if end == len(table.lines) and _ends_with_sums(table):
+        end -= 1
+        words[end] = "sums"
     if end == len(table.lines):
         return table
     rows = listed([f"{table.lines[row]} ({words[row]})" for row in range(end, len(table.lines))])
     return table.of_rows(slice(end), f"left out, as a summary of the rows above: row {rows}")
+
+
+def _ends_with_sums(table: Table) -> bool:
+    """Return whether the last row leaves cells empty, and holds the sums of their columns in all the others."""
+    last = [str(cells[-1]).strip().lower() for cells in table.columns]
+    filled = [column for column, cell in enumerate(last) if cell not in MISSING]
+    if len(table.lines) < FEWEST_ROWS or not 0 < len(filled) < len(last):
+        return False
+    with suppress(FileError):
+        columns = (table.numbers(column) for column in filled)
+        return all(values[-1] and np.isclose(values[-1], np.nansum(values[:-1]), rtol=1e-3) for values in columns)
+    return False
 
 
 def _word_in(table: Table, row: int) -> tuple[str, bool] | None:
