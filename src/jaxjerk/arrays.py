@@ -9,6 +9,7 @@ import numpy as np
 from jax import Array
 from numpy.typing import NDArray
 
+from jaxjerk.devices import on_cpu
 from jaxjerk.errors import JaxJerkError
 
 ROWS_AT_ONCE = 1024  # so that a batch's intermediate results stay in the CPU's cache
@@ -50,7 +51,7 @@ def finite_array(name: str, values: Any) -> Array:
 def map_rows(function: Callable[..., Any], *arrays: Any) -> Any:
     """Return `vmap(function)(*arrays)`. A CPU works through many rows in batches."""
     rows = len(jax.tree.leaves(arrays)[0])
-    if rows <= MOST_ROWS_UNBATCHED or jax.default_backend() != "cpu":
+    if rows <= MOST_ROWS_UNBATCHED or not on_cpu():
         return jax.vmap(function)(*arrays)
 
     def fill(batch: Array, results: Any) -> Any:

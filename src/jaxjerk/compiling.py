@@ -7,6 +7,8 @@ from typing import Any
 
 import jax
 
+from jaxjerk.devices import on_cpu
+
 OLDER_EMITTERS = ("xla_cpu_use_fusion_emitters", False)  # XLA's older code generators take half the time
 ONE_THREAD = ("xla_disable_hlo_passes", "cpu-parallel-task-assigner")  # waking a thread costs more than a small kernel
 
@@ -51,7 +53,7 @@ def stage(function: Callable[..., Any]) -> Callable[..., Any]:
 def _supported(*options: tuple[str, Any]) -> dict[str, Any] | None:
     """Return the options that the installed XLA accepts."""
     supported = {}
-    for name, value in options if jax.default_backend() == "cpu" else ():
+    for name, value in options if on_cpu() else ():
         with contextlib.suppress(jax.errors.JaxRuntimeError):
             jax.jit(lambda x: x, compiler_options={name: value}).lower(0.0).compile()
             supported[name] = value

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-import jax
-
 from jaxjerk.decomposition.assembly import fit_recording
 from jaxjerk.decomposition.long.equations import LINEARISE
 from jaxjerk.decomposition.options import Options
 from jaxjerk.decomposition.result import Fit
+from jaxjerk.devices import on_cpu
 from jaxjerk.errors import JaxJerkError
 from jaxjerk.recording import Recording
 from jaxjerk.runtime.batching import Task, run_in_turns, together
@@ -42,14 +41,14 @@ def as_finished(
 
     for group in _groups(recordings, group_samples()):
         tasks = [_reporting(fit_recording(recordings[index], options, assessed), progress) for index in group]
-        samples = CPU_TURN if jax.default_backend() == "cpu" else ACCELERATOR_TURN
+        samples = CPU_TURN if on_cpu() else ACCELERATOR_TURN
         turns = _groups(recordings[group.start : group.stop], samples)
         outcomes = run_in_turns([together(tasks[turn.start : turn.stop]) for turn in turns])
         yield from zip(group, chain.from_iterable(outcomes), strict=True)
 
 
 def group_samples() -> int:
-    return CPU_GROUP if jax.default_backend() == "cpu" else ACCELERATOR_GROUP
+    return CPU_GROUP if on_cpu() else ACCELERATOR_GROUP
 
 
 def _groups(recordings: Sequence[Recording], samples: int) -> list[range]:

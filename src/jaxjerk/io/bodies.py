@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from jaxjerk.io.columns import is_counter, is_frame_counter, time_likeness
+from jaxjerk.io.clocks.names import is_frame_counter, is_packet_counter, time_likeness
+from jaxjerk.io.columns import is_counter
 from jaxjerk.io.table import Table
 from jaxjerk.io.text import is_value
 from jaxjerk.recording import Floats
@@ -50,7 +51,7 @@ def body_columns(table: Table, candidates: Sequence[int], samples: Samples) -> l
     )
     if not columns:
         return []
-    moment, labels = _moments(samples), {column: _codes(table.columns[column]) for column in columns}
+    moment, labels = _moments(samples), {column: _codes(np.array(table.cells(column), object)) for column in columns}
     merged = _mean_step(samples, np.zeros_like(moment))
 
     if chosen := _columns_that_separate_rows(moment, labels):
@@ -103,6 +104,7 @@ def _may_hold_labels(table: Table, column: int, ordered: bool) -> bool:
         not name
         or time_likeness(name)
         or is_frame_counter(name)
+        or is_packet_counter(name)
         or (ordered and np.sum(top[1:] != top[:-1]) < MANY * len(top))
     ):
         return False

@@ -7,7 +7,7 @@ import numpy as np
 
 from jaxjerk.errors import FileError
 from jaxjerk.io.bodies import Samples, body_columns, holds_unnamed_bodies
-from jaxjerk.io.clock import Clock, column_named, read_clock
+from jaxjerk.io.clocks.clock import Clock, column_named, read_clock
 from jaxjerk.io.columns import is_counter
 from jaxjerk.io.layout import Layout, Part, Rows
 from jaxjerk.io.options import ReadOptions, spelled
@@ -77,7 +77,7 @@ def _body_columns(
     # In a table without trials, trial_column="none" can only mean that the rows are to stay together.
     if not layout.may_be_long or (options.trial_column == "none" and not trial_columns(table, ReadOptions())):
         return []
-    taken = {*layout.motion, *clock.columns, *used, *(column for column, _ in layout.scores.values())}
+    taken = {*layout.motion, *clock.columns, *used, *layout.score_columns}
     candidates = [index for index in range(len(table.names)) if index not in taken]
     trial = np.zeros(len(table.lines), np.int64)
     for number, rows in enumerate(trials.values()):

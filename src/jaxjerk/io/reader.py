@@ -12,16 +12,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jaxjerk.errors import FileError, OptionError, RecordingError
+from jaxjerk.io.clocks.clock import check_resolution
+from jaxjerk.io.clocks.order import in_order
 from jaxjerk.io.design import Design, designed
 from jaxjerk.io.formats import Source, layout_of
+from jaxjerk.io.formats.idle_options import refuse_idle_options
 from jaxjerk.io.layout import Layout, Part, distinct, track_name
+from jaxjerk.io.lost.sentinels import without_sentinels
 from jaxjerk.io.options import ReadOptions, spelled
-from jaxjerk.io.order import in_order
 from jaxjerk.io.parts import divide
 from jaxjerk.io.rotations import UNITY_FRAME
 from jaxjerk.io.selection import Span, cropped, span_of
-from jaxjerk.io.sentinels import without_sentinels
-from jaxjerk.io.table import listed
+from jaxjerk.io.table import Table, listed
 from jaxjerk.io.tracks import Track, read_tracks
 from jaxjerk.io.trial_sheet import FILE
 from jaxjerk.keywords import called_like
@@ -75,7 +77,9 @@ def read(source: Source, **options: Any) -> dict[str, Recording]:
         raise OptionError(f"every track is {design.remarks[-1]}")
     # A sheet that is joined on paths has rows for other files too.
     whole = design.sheet if design.sheet and not options.get("name_pattern") and FILE not in design.sheet.keys else None
-    for remark in design.remarks + (whole.unmatched(design.sheet_lines) if whole else []):
+    for omission in contents.omissions:
+        log.warning(f"{source}: {omission}" if isinstance(source, str | os.PathLike) else omission)
+    for remark in whole.unmatched(design.sheet_lines) if whole else []:
         log.warning(remark)
     origin = origin_of(source)
     for recording in contents.recordings.values():
@@ -86,18 +90,30 @@ def read(source: Source, **options: Any) -> dict[str, Recording]:
 def read_contents(source: Source, **options: Any) -> Contents:
     """Return what `read` does, and how the source was understood."""
     ReadOptions.check_keywords(options)
-    chosen = ReadOptions(**options)
+    return _read(source, ReadOptions(**options), strict=True)
+
+
+def read_again(source: Source, **options: Any) -> dict[str, Recording]:
+    """Return the recordings under the options that a result has stored. They were accepted once, and so are now."""
+    return _read(source, ReadOptions.from_keywords(options), strict=False).recordings
+
+
+def _read(source: Source, options: ReadOptions, strict: bool) -> Contents:
     with np.errstate(all="ignore"):  # A cell may hold any number, and one that is not finite counts as missing.
         file = Path(source) if isinstance(source, str | os.PathLike) else None
-        return _contents(layout_of(source, chosen), file, chosen)
+        return _contents(layout_of(source, options), file, options, strict)
 
 
-def _contents(layout: Layout, file: Path | None, options: ReadOptions) -> Contents:
+def _contents(layout: Layout, file: Path | None, options: ReadOptions, strict: bool) -> Contents:
     table, wanted, stated = layout.table, options.tracks, {column.track for column in layout.motion.values()}
     tracks = read_tracks(layout, replace(options, tracks=wanted and [_body_of(name, stated) for name in wanted]))
     division = divide(layout, tracks, options)
-    time, frame = division.clock.seconds, UNITY_FRAME if options.euler == "unity" else layout.frame
-    taken = {*division.body_columns, *division.clock.columns, *(column for column, _ in layout.scores.values())}
+    if strict:
+        refuse_idle_options(layout, division.clock, options)
+    if strict and not (layout.rate or options.rate):
+        check_resolution(table, division.clock, [part.rows for part in division.parts])
+    time = division.clock.seconds
+    taken = {*division.body_columns, *division.clock.columns, *layout.score_columns}
     design = designed(layout, _chosen(table.source, division.parts, wanted), taken, file, options)
 
     recordings, axes, empty, moved, sentinels = {}, {}, list[str](), set[int](), Counter[float]()
@@ -110,6 +126,7 @@ def _contents(layout: Layout, file: Path | None, options: ReadOptions) -> Conten
         sentinels.update(counts)
         empty += [f"the {kind} of {name}" for kind in track.channels if kind not in channels] if channels else [name]
         if channels:
+            frame = UNITY_FRAME if options.euler == "unity" else layout.frames.get(part.track, layout.frame)
             recordings[name] = _recording(layout, name, part._replace(rows=rows), time, channels, track, frame)
             axes[name] = "" if set(channels) == {"rotation"} else track.axes
     if empty and not recordings:
@@ -117,18 +134,19 @@ def _contents(layout: Layout, file: Path | None, options: ReadOptions) -> Conten
         raise FileError(f"{table.source}: every sample of {listed(empty)} is missing{advice}")
     spans = dict[str, Span]()
     if options.start or options.end:
-        recordings, spans, remarks = _cropped(table.source, recordings, options, division.clock.per_second)
+        recordings, spans, remarks = _cropped(table.source, recordings, options, division.clock.per_second or 1)
         design.remarks.extend(remarks)
 
     used = {*division.trial_columns, *division.body_columns, *division.clock.columns, *design.columns}
     used |= {one for track in tracks.values() for one in track.columns}
     if wanted:
         used |= {index for index, column in layout.motion.items() if column.track not in tracks}
-        used |= {column for column, _ in layout.scores.values()}
+        used |= layout.score_columns
     unused = [name for index, name in enumerate(table.names) if name and index not in used] + layout.unused
     notes = [division.clock.note, *(note for track in tracks.values() for note in track.notes)]
     omissions = [
         *table.omissions,
+        *_lost(table, tracks),
         *[f"put back in order of time: row {listed(list(map(str, sorted(moved))))}"] * bool(moved),
         *(
             f"taken as missing: {count} of the positions, at {mark:.10g} on every axis"
@@ -141,6 +159,14 @@ def _contents(layout: Layout, file: Path | None, options: ReadOptions) -> Conten
     notes += [f"labels: {listed(labels)}"] * bool(labels)
     notes = [*dict.fromkeys(notes + layout.notes + division.notes), *omissions]
     return Contents(recordings, axes, unused, layout.format, notes, omissions, design, spans)
+
+
+def _lost(table: Table, tracks: dict[str, Track]) -> list[str]:
+    """Say what tracking states took away, since a task's phase can look like such a state."""
+    names = list(dict.fromkeys(table.names[column] for track in tracks.values() for column in track.lost))
+    count = sum(sum(track.lost.values()) for track in tracks.values())
+    remark = f"taken as missing: {count} samples that are not tracked, by column {listed(names, 5)}"
+    return [f"{remark}; {spelled('min_likelihood', '0')} keeps them"] * bool(count)
 
 
 def _cropped(

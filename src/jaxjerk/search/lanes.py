@@ -12,6 +12,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool
 
+from jaxjerk.devices import on_cpu
 from jaxjerk.search.settings import SETTINGS
 
 
@@ -29,7 +30,7 @@ class Loop(NamedTuple):
 
 def side_by_side() -> bool:
     """Return whether the device works on items in parallel lanes, as an accelerator does."""
-    return jax.default_backend() != "cpu"
+    return not on_cpu()
 
 
 def map_items(function: Callable[[Any], Any], items: Any, due: Bool[Array, " b"]) -> Any:

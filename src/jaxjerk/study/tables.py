@@ -20,7 +20,7 @@ def with_roles(rows: Iterable[Row], fit: Fit, options: MovementOptions) -> list[
     return [row | role | labels for row, role in zip(rows, rows_of(roles(fit, options)), strict=True)]
 
 
-def track_cells(fit: Fit, recording: Recording | None, options: MovementOptions) -> Row:
+def track_cells(fit: Fit, recording: Recording, options: MovementOptions) -> Row:
     """Return what a whole fit's row has besides its measures: its quality and its labels."""
     return quality(fit, recording) | {"movements": len(movements_in(fit, options))} | label_cells(fit.labels)
 

@@ -27,9 +27,8 @@ class Track(NamedTuple):
     movements: list[Measured]
 
     @classmethod
-    def of(cls, fit: Fit, recording: Recording | None, options: MovementOptions, aim: Aim | None = None) -> "Track":
-        """Without its recording, a track has no measured movements."""
-        source, found = fit.source or {}, [] if recording is None else measured(fit, recording, options, aim)
+    def of(cls, fit: Fit, recording: Recording, options: MovementOptions, aim: Aim | None = None) -> "Track":
+        source, found = fit.source or {}, measured(fit, recording, options, aim)
         body, turns = source.get("body") or fit.labels.get("body", ""), fit.segments[0].model.rotvec is not None
         return cls(source.get("file"), fit.name, body, source.get("trial"), fit.labels, fit.unit, turns, found)
 

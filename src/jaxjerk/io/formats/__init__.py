@@ -1,22 +1,24 @@
 """A module for each file format, which turns such a file into a `Layout`."""
 
 import os
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
-from jaxjerk.errors import FileError, OptionError
+from jaxjerk.errors import FileError
 from jaxjerk.io.decoding import decoded, stem_of
 from jaxjerk.io.formats import (
+    bids,
     bvh,
     c3d,
     deeplabcut,
     delimited,
     euroc,
     excel,
+    json_records,
     motive,
     ndi,
+    opensim,
     qualisys,
     svc,
     trc,
@@ -36,6 +38,7 @@ Source = Union[str, os.PathLike[str], "pd.DataFrame"]
 _BY_SUFFIX = {  # Most of these modules load pandas, so each is imported only for a file of its format.
     ".npz": "npz",
     ".mat": "matlab",
+    ".nwb": "nwb",
     **dict.fromkeys([".parquet", ".pq"], "parquet"),
     **dict.fromkeys([".h5", ".hdf5", ".hdf", ".slp"], "hdf5"),
 }
@@ -51,29 +54,32 @@ def layout_of(source: Source, options: ReadOptions) -> Layout:
         if isinstance(source, pd.DataFrame):
             return dataframe.read(source, options)
         raise FileError(f"can read a path or a pandas DataFrame, not a {type(source).__name__}")
-    check_file(path := Path(source))
+    path = Path(source)
+    check_file(path, is_read_whole=path.suffix.lower() != ".nwb")
     if module := _BY_SUFFIX.get(path.suffix.lower()):
         return import_module(f"{__name__}.{module}").read(path, options)
     if path.suffix.lower() == ".c3d":
-        return _self_named(c3d.read(path), options)
+        return c3d.read(path)
     if excel.matches(path):
         return excel.read(path, options, lambda sheet: _layout_of_text(sheet, path.stem, options))
     content, notes = decoded(path, options.encoding)
-    layout = _layout_of_text(Text(str(path), content), stem_of(path), options)
-    return replace(layout, notes=layout.notes + notes)
+    if bids.matches(path, options):
+        layout = bids.read(path, Text(str(path), content))
+    elif json_records.matches(path, content):
+        layout = json_records.read(str(path), content, stem_of(path), options)
+    else:
+        layout = _layout_of_text(Text(str(path), content), stem_of(path), options)
+    layout.table.omissions[:0] = notes
+    return layout.taking("encoding")
 
 
 def _layout_of_text(text: Text, stem: str, options: ReadOptions) -> Layout:
     for format in (bvh, motive, qualisys, trc, vicon, deeplabcut):
         if format.matches(text):
-            return _self_named(format.read(text, options), options)
+            return format.read(text, options)
+    if opensim.matches(text):
+        return opensim.read(text, stem, options)
     if svc.matches(text) and not every_name(options):
         return svc.read(text, stem, options)
     layout = delimited.read(text, stem, options)
     return tum.recognised(layout) or euroc.recognised(layout, stem) or ndi.recognised(layout, stem) or layout
-
-
-def _self_named(layout: Layout, options: ReadOptions) -> Layout:
-    if options.columns:
-        raise OptionError(f"{layout.table.source} is a {layout.format} file, which names its own columns: omit columns")
-    return layout

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.dtypes import StringDType
 from numpy.typing import NDArray
 
-from jaxjerk.io.columns import motion_column, split_unit
+from jaxjerk.io.columns import motion_columns, split_unit
 from jaxjerk.io.table import Table
 from jaxjerk.io.text import MISSING, is_value
 
@@ -33,10 +33,10 @@ def _parts(table: Table, column: int, brackets: str) -> NDArray[Any] | None:
     first = cells[(cells != "").argmax()].strip()
     if first.lower() in MISSING:
         first = next((cell.strip() for cell in cells[:10_000] if cell.strip().lower() not in MISSING), "")
-    if not (first.startswith(brackets[0]) and is_value(first)):
+    if not (first.startswith(brackets[0]) and is_value(first)) or "{" in first:
         return None
     count, rows = len(_split(first, brackets)), []
-    if not motion_column(_part_names(table.names[column], count)[0]):
+    if not motion_columns(_part_names(table.names[column], count)):
         return None
     for row, cell in enumerate(map(str.strip, cells.tolist())):
         rows.append([""] * count if cell.lower() in MISSING else _split(cell, brackets))
