@@ -23,7 +23,7 @@ REACH = 12
 VELOCITY = {"shape_gain": 0.18, "shape_time": 0.03, "bend_gain": 0.0, "drift_gain": 0.003}
 VELOCITY |= {"detail_gain": 0.0, "grain_gain": 0.05}
 TREMOR_CYCLES = 2.0  # a tremor keeps its phase and its size for about so many cycles
-TREMOR_GRAIN = 0.05  # the share of a tremor that counts as white noise, since rows hold uneven parts of its cycles
+TREMOR_GRAIN = 0.1  # the share of a tremor that counts as white noise, since rows hold uneven parts of its cycles
 
 
 class Misfit(NamedTuple):
@@ -33,29 +33,29 @@ class Misfit(NamedTuple):
     no unit for velocities. The defaults were tuned for positions, on lifelike simulations.
     """
 
-    row: Any = 0.043  # samples are averaged into rows of this length, so that the sampling rate does not matter
+    row: Any = 0.052  # samples are averaged into rows of this length, so that the sampling rate does not matter
     border: Any = 0.0  # a time at which one row ends and the next begins
-    smoothing: Any = 0.056  # the path is smoothed over this time, so that noise does not count as speed
+    smoothing: Any = 0.07  # the path is smoothed over this time, so that noise does not count as speed
 
     # Shape: a real speed profile is skewed, and the limb adds noise in proportion to its speed.
-    shape_gain: Any = 0.018  # the gain of the shape term, on the local RMS speed
-    shape_time: Any = 0.096  # the correlation time of the shape term
-    spread: Any = 0.24  # the width of the Gaussian window for the local RMS speed and the local white noise
+    shape_gain: Any = 0.02  # the gain of the shape term, on the local RMS speed
+    shape_time: Any = 0.13  # the correlation time of the shape term
+    spread: Any = 0.33  # the width of the Gaussian window for the local RMS speed and the local white noise
 
     # Bend: a submovement curves away from its chord, to one side for all of its duration.
-    bend_gain: Any = 0.0106  # the gain of the bend term, on the speed at that moment
-    bend_time: Any = 1.2  # the correlation time of the bend term
+    bend_gain: Any = 0.0113  # the gain of the bend term, on the speed at that moment
+    bend_time: Any = 1.4  # the correlation time of the bend term
 
     # Drift: a limb settles and drifts after a large movement.
-    drift_gain: Any = 0.002  # the gain of the drift term, on the recent speed, which is the greatest speed nearby
-    drift_time: Any = 1.0  # the correlation time of the drift term
-    memory: Any = 4.0  # the time in which a movement's effect on the recent speed fades by a factor of e
+    drift_gain: Any = 0.0055  # the gain of the drift term, on the recent speed, which is the greatest speed nearby
+    drift_time: Any = 1.1  # the correlation time of the drift term
+    memory: Any = 4.5  # the time in which a movement's effect on the recent speed fades by a factor of e
     rest_drift: Any = 0.0  # the standard deviation of the drift at rest, in units of the noise
 
     # Some white noise grows with the speed, so that fine detail, which differs between trackers, does not affect the
     # fit.
-    detail_gain: Any = 0.006  # the gain of white noise on the local RMS speed
-    grain_gain: Any = 0.0024  # the gain of white noise on the recent speed
+    detail_gain: Any = 0.0068  # the gain of white noise on the local RMS speed
+    grain_gain: Any = 0.0011  # the gain of white noise on the recent speed
 
     # Tremor: a steady oscillation, whose size does not follow the speed.
     tremor: Any = 0.0  # its standard deviation, in units of the noise

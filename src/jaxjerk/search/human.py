@@ -42,7 +42,7 @@ def human_weights(problem: Problem, row: Any, rests: Rests = NO_RESTS) -> Weight
     misfit = misfit_at(problem.clock.pace, order)
     levels = _levels(problem)
     misfit = misfit._replace(
-        row=xp.maximum(misfit.row, row),
+        row=xp.maximum(Misfit().row * problem.clock.rounded, row),
         border=rests.shortened(problem.find_landmark()),
         rest_drift=_rest_drift(problem, levels),
         tremor=SETTINGS.human.tremor_share
@@ -88,7 +88,7 @@ def _unfiltered_noise(problem: Problem, resting: Any) -> Array:
     instead, so the estimate is limited by how many seconds are spent `resting`.
     """
     xp, tuned, (time, *_, weight), pace = problem.xp, SETTINGS.human, problem.samples, problem.clock.pace
-    quiet = xp.stack([quiet_noise_level(time, path, weight, tuned.block * pace) for path in problem.paths])
+    quiet = xp.stack([quiet_noise_level(time, path, weight, tuned.block * problem.clock.rounded) for path in problem.paths])
     hidden = tuned.hidden_gain * xp.maximum(quiet - tuned.doubt * problem.measured, 0) * (problem.pacing.tremor_hz == 0)
     rested = xp.minimum(xp.maximum(resting / (tuned.clear_rest * pace) - 0.5, 0), 1)
     hidden = xp.minimum(hidden, (tuned.most_hidden[0] + rested * tuned.most_hidden[1]) * problem.scale)

@@ -143,7 +143,7 @@ class Problem:
 
     def strides(self) -> tuple[Array, Array]:
         """Return the path's change in half a pace after each sample, and where that much time is left."""
-        later = first_after(self.time, self.clock.pace / 2)
+        later = first_after(self.time, self.clock.rounded / 2)
         path = _travelled(self.samples, self.path, self.rate)
         return self.xp.take(path, later, axis=0, mode="clip") - path, later < self.xp.sum(self.samples.weight > 0)
 
@@ -179,8 +179,8 @@ def posed(samples: Samples, request: Request, pacing: Pacing, known: Array | Non
     of the motion.
     """
     xp, tuned, (time, *_, weight) = samples.time.__array_namespace__(), SETTINGS.noise, samples
-    paths, rate, turning = paths_of(samples), _rate(time, weight > 0), _turning(samples)
-    clock = clock_of(pacing.pace, 1 / rate, request.shortest, request.longest)
+    paths, (rate, step), turning = paths_of(samples), _sampling(time, weight > 0), _turning(samples)
+    clock = clock_of(pacing.pace, step, request.shortest, request.longest)
     pace, stride = clock.pace, tuned.stride * clock.pace
     if known is None:
         size = xp.stack([motion_size(time, _travelled(samples, path, rate), stride) for path in paths])
@@ -241,9 +241,10 @@ def _travelled(samples: Samples, path: Array, rate: Any) -> Array:
     return path if samples.velocity is None else (path * (samples.weight > 0)[:, None]).cumsum(axis=0) / rate
 
 
-def _rate(time: Array, kept: Array) -> Array:
-    """Return the sampling rate in hertz, ignoring gaps."""
+def _sampling(time: Array, kept: Array) -> tuple[Array, Array]:
+    """Return the sampling rate in hertz, ignoring gaps, and the median interval, which is 0 if there is none."""
     xp, steps = time.__array_namespace__(), time[1:] - time[:-1]
-    usual = kept[1:] & (steps <= SETTINGS.noise.gap * quantile(steps, kept[1:] & (steps > 0), 0.5))
+    median = quantile(steps, kept[1:] & (steps > 0), 0.5)
+    usual = kept[1:] & (steps <= SETTINGS.noise.gap * median)
     seconds = xp.sum(steps * usual)
-    return xp.where(seconds > 0, xp.sum(usual) / positive(seconds), SETTINGS.noise.reference_samples)
+    return xp.where(seconds > 0, xp.sum(usual) / positive(seconds), 1.0), median

@@ -14,11 +14,12 @@ class Clock:
 
     short: float = 0.2  # in paces: the durations of a short and of a long submovement
     long: float = 2.5
-    shortest: float = 0.14  # in paces: the default bounds on duration, which allow quick corrections to a slow reach
+    shortest: float = 0.13  # in paces: the default bounds on duration, which allow quick corrections to a slow reach
     longest: float = 4.0
-    typical: float = 0.9  # in paces: the centre of the duration prior
+    typical: float = 1.15  # in paces: the centre of the duration prior
     fewest_steps: float = 2.0  # a shorter submovement, in sampling intervals, could not be told from a tracker's jump
     usual_pace: float = 0.4  # in seconds: the pace of a body that has not moved
+    steps_an_octave: int = 8  # rows and windows follow the pace in steps, so that a slight change of it moves no border
     coarsest_step: float = 0.4  # in seconds: samples that are further apart must be timed in another unit
     rest_factor: float = 4.0  # how many times as long the rows are before and after all motion
 
@@ -49,7 +50,7 @@ class Human:
     rest_share: float = 0.1  # a path rests where it goes less than this share of the motion's size in half a pace
     clear_rest: float = 8.0  # in paces: with about so much rest, the quietest means are surely noise
     most_hidden: tuple[float, float] = (0.001, 0.1)  # as shares of the motion's size: with no rest, and added by one
-    drift_over_stride: float = 1.2  # the drift's standard deviation, divided by the path's motion where quietest
+    drift_over_stride: float = 0.7  # the drift's standard deviation, divided by the path's motion where quietest
     tremor_share: float = 0.7  # the standard deviation that a tremor is allowed on each axis, over its amplitude
     most_drift: float = 0.025  # the greatest drift, as a share of the motion's size, for a recording that never rests
 
@@ -60,8 +61,8 @@ class Penalty:
 
     over_bic: float = 1.3  # a factor on the Bayesian information criterion's penalty, which too often admits noise
     fewest_samples: int = 50  # the criterion counts at least this many, or a slow tracker would get a low penalty
-    human: float = 4.4  # the penalty for each unknown; less splits single bells, and more loses small corrections
-    refractory: float = 1.4  # in penalties: the cost of two equal onsets, which usually are one skewed bell
+    human: float = 4.2  # the penalty for each unknown; less splits single bells, and more loses small corrections
+    refractory: float = 2.0  # in penalties: the cost of two equal onsets, which usually are one skewed bell
     most_travel: float = 1.4  # submovements cancel if their summed sizes exceed this many times the path's length
     most_share: float = 1.2  # the same limit for one submovement, against the path while it is under way
     most_final_travel: float = 1.5  # `most_travel` for a whole segment; it is higher because a refit is expensive

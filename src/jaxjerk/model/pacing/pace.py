@@ -2,7 +2,8 @@
 
 A minimum-jerk bell of any size lasts 3.75 ∫|v| / ∫|a|, and also 6.16 ∫|a| / ∫|j|. The first ratio takes a run of
 overlapping steps for one slow bell, and the second is easily upset by noise, so the pace is a blend of both. Magnitudes
-are summed, and not their squares, which one impact would rule.
+are summed, and not their squares, which one impact would rule. Overlapping bells also make a steadier speed than lone
+ones, so the blend is shortened in proportion to that.
 
 Noise and ripples rule the derivatives of a raw path. So it is smoothed level by level, until the smoothing is a set
 share of the duration that it gives. Nothing here is in seconds, so slower playback stretches the pace alike.
@@ -21,13 +22,12 @@ from jaxjerk.model.pacing.even import EvenPath
 from jaxjerk.model.roughness import ORDER
 
 BY_SPEED, BY_JERK = 3.75, 32 / 27**0.5  # the factors of the two ratios
-JERK_SHARE = 0.25  # the weight of the second ratio in their geometric mean
-SMOOTHING = 0.075  # the standard deviation of the smoothing, as a share of the duration; less lets ripples set the pace
+JERK_SHARE = 0.3  # the weight of the second ratio in their geometric mean
+SMOOTHING = 0.09  # the standard deviation of the smoothing, as a share of the duration; less lets ripples set the pace
 BLUR = 24.0  # smoothing adds about this many times its variance to the squared duration
-LONE_BELL = 1.06  # a factor that gives a lone minimum-jerk bell its own duration, which the weights shorten
+BELL_CONTRAST = 1.284  # the RMS speed of a lone bell over its mean speed, with the weights that it gets here
 NEARBY = 3  # in reaches of the filter on each side: the span over which the speed tells motion from rest
-FAINT = 0.15  # motion below this share of the highest speed hardly counts, since it may be noise
-EVENNESS = 0.1  # bells count by their size at 0, and all alike at 0.5
+FAINT = 0.2  # motion below this share of the highest speed hardly counts, since it may be noise
 CLEAR = np.array([10.0, 2.0])  # the least ratios of the squared speed and acceleration to those of the noise
 REST_SHARE, REST_NOISES = 0.005, 3.0  # the path rests below this share of its highest speed, plus so many of its noise
 
@@ -64,7 +64,7 @@ def pace_of(path: EvenPath, order: int, smoothed: Any = 0.0) -> Pace:
     back = -levels.excess[after] / positive(levels.excess[before] - levels.excess[after])
     duration = levels.duration[after] + back * (levels.duration[before] - levels.duration[after])
     moving = (part[after] * path.step for part in (levels.moving_from, levels.moving_until))
-    return Pace(clear.any() * LONE_BELL * xp.exp(duration) * path.step, levels.clarity[after], *moving)
+    return Pace(clear.any() * xp.exp(duration) * path.step, levels.clarity[after], *moving)
 
 
 def _levels(path: EvenPath, order: int, smoothed: Any) -> _Level:
@@ -104,13 +104,14 @@ def _next_level(last: Any, noise: Array, smoothed: Any, points: Array, own: Any)
     ahead, behind = (xp.take(running, index + lag, mode="clip") for lag in (NEARBY * reach, -NEARBY * reach))
     nearby = xp.maximum(ahead - behind, 0) / (2 * NEARBY * width) * (index <= last)
     share = nearby / positive(xp.max(nearby))
-    weight = share**2 / (share**2 + FAINT**4) * (share + FAINT**2) ** -EVENNESS
+    weight = share**2 / (share**2 + FAINT**4)
     weight /= positive(xp.sum(weight))
     squares, noises = xp.sum(sizes * weight[None], axis=1) ** 2, xp.sum(weight * noise) * xp.stack(gains)
 
     speed, acceleration, jerk = xp.log(positive(xp.maximum(squares - noises, squares / 2))) / 2
     duration = (1 - JERK_SHARE) * (math.log(BY_SPEED) + speed - acceleration)
     duration += JERK_SHARE * (math.log(BY_JERK) + acceleration - jerk)
+    duration += xp.log(positive(xp.sum(weight * sizes[0] ** 2) / positive(squares[0]) / BELL_CONTRAST**2)) / 2
     excess = duration - xp.log(variance / SMOOTHING**2) / 2
     duration -= xp.maximum(excess - 1, 0)  # a steady glide would give any duration
     duration += xp.log(xp.maximum(1 - BLUR * (variance + smoothed) * xp.exp(-2 * duration), 0.25)) / 2

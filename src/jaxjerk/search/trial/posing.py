@@ -38,7 +38,7 @@ def rows_for(slots: int) -> int:
 def rows_of(problem: Problem, slots: int) -> tuple[Any, Rests]:
     """Return the row length and the rests of a trial."""
     samples = jnp.sum(problem.samples.weight > 0)
-    return rows_within(problem.pacing, problem.clock.pace, problem.span, samples, rows_for(slots))
+    return rows_within(problem.pacing, problem.clock.rounded, problem.span, samples, rows_for(slots))
 
 
 def pacing(samples: Samples, request: Request, wanted: Any = True) -> Pacing:
