@@ -102,3 +102,16 @@ def test_the_trial_sheet_is_an_input_too():
     Path("a.hand.smooth.csv").write_text("track,side\nhand,left\n")
     with pytest.raises(jaxjerk.JaxJerkError, match="would overwrite the input"):
         smooth(track("hand", positions()), "--labels", "a.hand.smooth.csv", "--out", ".", "--overwrite")
+
+
+def test_the_table_of_a_track_that_its_file_no_longer_has_is_set_aside():
+    hand, flags = track("hand", positions()), ("--no-plot", "--cutoff", "6")
+    both = hand.merge(track("head", positions()))
+    both.to_csv("a.b.csv", index=False)
+    CliRunner().invoke(app, ["smooth", "a.b.csv", "--track", "head", *flags], catch_exceptions=False)
+    smooth(both, *flags)
+    smooth(both, "--track", "hand", *flags)
+    earlier = Path("smoothed/a.head.smooth.csv").read_bytes()
+    assert "no longer has their tracks: a.head.smooth.csv" in smooth(hand, *flags)
+    assert set(visible("smoothed")) == {"a.hand.smooth.csv", "a.b.head.smooth.csv"}
+    assert visible("smoothed/outdated") == {"a.head.smooth.csv": earlier}

@@ -50,6 +50,11 @@ def set_aside(stored: Stored, destination: Destination) -> None:
         destination.move(picture, aside.with_suffix(".png"))
 
 
+def set_files_aside(paths: list[Path], destination: Destination) -> None:
+    for path in paths:
+        destination.move(path, _free_name(destination.folder / OUTDATED, path.stem, path.suffix))
+
+
 def set_comparisons_aside(out: Path) -> None:
     """Move the folders that `jaxjerk compare` made from earlier tables. One that the user has worked in is named."""
     for folder in sorted(out.glob("by-*/")):

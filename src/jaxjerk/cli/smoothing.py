@@ -9,12 +9,14 @@ import numpy as np
 from jaxjerk import curves
 from jaxjerk.cli.console import complain, say
 from jaxjerk.cli.faults import without_faults
+from jaxjerk.cli.outdated import OUTDATED, set_files_aside
 from jaxjerk.cli.outputs import plain_name
 from jaxjerk.decomposition.result.summary import counted
 from jaxjerk.errors import JaxJerkError
 from jaxjerk.files import captured
 from jaxjerk.io.poses import write_poses
 from jaxjerk.io.reader import read_contents
+from jaxjerk.io.table import listed
 from jaxjerk.overwriting.destination import Destination
 from jaxjerk.recording import Recording
 from jaxjerk.runtime.cache import keep_compilations
@@ -36,9 +38,10 @@ def smooth_file(
     """Return whether every track was smoothed. `reading` holds the options of `read`, and `curve` those of `smooth`."""
     contents, failed = read_contents(file, **reading), False
     stems = dict(zip(contents.recordings, _stems(file, list(contents.recordings)), strict=True))
-    destination = Destination(out, "smooth", overwrite, [file, reading["labels"]])
+    destination = Destination(out, "smooth", overwrite, [file, reading["labels"]], made_from=file)
     suffixes = [".csv", *[".png"] * plot, *[".gif"] * animate]
     destination.check(*(out / f"{stem}{suffix}" for stem in stems.values() for suffix in suffixes))
+    own_names = {out / f"{stem}{suffix}" for stem in stems.values() for suffix in (".csv", ".png", ".gif")}
     keep_compilations()
     for omission in contents.omissions:
         say(f"{file}: {omission}")
@@ -67,7 +70,12 @@ def smooth_file(
         if animate and even.rotation is not None:
             files[table.with_suffix(".gif")] = captured(partial(_animate, recording=even), "film.gif")
         summary.append("\n  ".join([*lines, wrote]))
-    destination.write_tables(files, [path for path in destination.listed() if path.stem in stems.values()])
+    destination.write_tables(files, [path for path in destination.listed() if path in own_names])
+    stale = [path for path in destination.made_before() if path.parent == out and path not in own_names]
+    if stale and not (reading["tracks"] or reading["keep"]):  # Otherwise they may be of tracks that were not chosen.
+        set_files_aside(stale, destination)
+        names = listed([path.name for path in stale])
+        summary.append(f"Moved to {out / OUTDATED}, since {file} no longer has their tracks: {names}")
     for text in summary:
         say(text)
     return not failed

@@ -12,7 +12,7 @@ from filelock import FileLock
 from jaxjerk.errors import FileError
 from jaxjerk.files import make_folder, sha256_of, write_together, writing_to
 from jaxjerk.overwriting.ledger import Entry, Ledger
-from jaxjerk.paths import identity
+from jaxjerk.paths import identity, seen_from
 
 LOCK = ".jaxjerk-lock"
 ADVICE = "move it away, choose another --out, or replace it with --overwrite"
@@ -25,11 +25,20 @@ class Destination:
         command: its name, such as "fit".
         overwrite: whether the user allows any file but an input to be replaced.
         inputs: the files that it reads.
+        made_from: the one recording that all its files are made from, to be noted in the ledger.
     """
 
-    def __init__(self, folder: Path, command: str, overwrite: bool = False, inputs: Iterable[Path | None] = ()) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        command: str,
+        overwrite: bool = False,
+        inputs: Iterable[Path | None] = (),
+        made_from: Path | None = None,
+    ) -> None:
         self.folder, self.ledger, self._command, self._overwrite = folder, Ledger(folder), command, overwrite
         self._inputs = set(map(identity, filter(None, inputs)))
+        self._made_from = seen_from(folder, made_from) if made_from else None
 
     def objection(self, path: Path) -> str | None:
         """Return why a file must stay as it is, or None."""
@@ -60,6 +69,11 @@ class Destination:
     def listed(self) -> list[Path]:
         """Return the files that the command has written here, whatever has become of them since."""
         return [self.folder / name for name in self.ledger.names(self._command)]
+
+    def made_before(self) -> list[Path]:
+        """Return the command's own files that it made from the same recording."""
+        inputs = {path: self.ledger.made_from(self._name(path), self._command) for path in self.listed()}
+        return [path for path, way in inputs.items() if way == self._made_from and self.is_own(path)]
 
     def write(self, contents: Mapping[Path, bytes], removing: Collection[Path] = ()) -> None:
         """Write some files and remove others, all or none, if the rule allows it. Missing folders are made."""
@@ -108,7 +122,9 @@ class Destination:
         return self.ledger.digests(self._name(path), self._command)
 
     def _record(self, digests: Mapping[Path, str | None]) -> None:
-        self.ledger.add(Entry(self._name(path), sha256, self._command) for path, sha256 in digests.items())
+        self.ledger.add(
+            Entry(self._name(path), sha256, self._command, self._made_from) for path, sha256 in digests.items()
+        )
 
     def _name(self, path: Path) -> str:
         return path.relative_to(self.folder).as_posix()
