@@ -1,9 +1,11 @@
 """The file that samples were read from. Recordings, fits and motions hold it as their `source`."""
 
 import os
-from pathlib import Path
+from contextlib import suppress
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from jaxjerk.errors import FileError
 from jaxjerk.files import sha256_of
 from jaxjerk.paths import absolute, reached_from, seen_from
 
@@ -36,4 +38,14 @@ def as_loaded(origin: Origin | None, result: Path) -> Origin | None:
     if not (origin and file_of(origin) and "sha256" in origin):
         return origin
     paths = [reached_from(start.parent, origin["path"]) for start in (result, Path(os.path.realpath(result)))]
-    return origin | {"path": next(filter(os.path.exists, paths), paths[0])}
+    return origin | {"path": next(filter(os.path.exists, paths), None) or _as_typed(origin) or paths[0]}
+
+
+def _as_typed(origin: Origin) -> str | None:
+    """A result that was moved alone has lost its way, but the name in the tables may still lead to its recording."""
+    if isinstance(name := origin.get("file"), str) and not PureWindowsPath(origin["path"]).anchor:
+        path = reached_from(Path(), name)
+        with suppress(FileError):
+            if os.path.isfile(path) and sha256_of(Path(path)) == origin["sha256"]:  # noqa: PTH113 - Path's may raise
+                return path
+    return None

@@ -72,17 +72,45 @@ def test_a_file_that_is_corrected_in_a_copy_of_the_project_is_fitted_again_and_c
     assert_fresh(*FILES)
 
 
-def test_a_copy_of_the_recordings_alone_is_refused_until_the_originals_are_gone(fitted):
-    shutil.copytree("data", "corrected")
-    write_trials("corrected/b.csv", 0.9)
-    before, copies = visible(), sorted(Path("corrected").iterdir())
-    with pytest.raises(jaxjerk.JaxJerkError, match=r"a\.csv is a copy of .*a\.csv.* would count twice"):
-        fit(*copies)
+@pytest.mark.parametrize("named", ["abc", "a", "b"])
+@pytest.mark.parametrize("carry", [shutil.copytree, shutil.move])
+def test_a_copy_of_the_recordings_alone_takes_the_place_of_the_originals(fitted, carry, named):
+    carry("data", "corrected")
+    write_trials("corrected/b.csv", 0.9, trials=[1])
+    assert "take the place of" in fit(*(f"corrected/{name}.csv" for name in named))
+    assert len(fitted) == 1
+    fit("corrected/c.csv")
+    assert_fresh(*sorted(Path("corrected").iterdir()))
+
+
+def test_a_copy_of_the_project_may_fit_into_the_originals_folder(monkeypatch):
+    out = Path("out").resolve()
+    monkeypatch.chdir(shutil.copytree(".", "../copy"))
+    write_trials(B, 0.9)
+    fit(*FILES, out=out)
+    fit(*FILES, out="fresh")
+    assert tables(out) == tables("fresh")
+
+
+def test_another_subjects_folder_joins_unless_it_shares_some_of_its_recordings():
+    for number, name in enumerate("abc"):
+        write_trials(f"s2/{name}.csv", 0.5 + number)
+    fit("s2/a.csv")
+    assert column("file")[::2] == [*FILES, "s2/a.csv"]
+    shutil.copy(B, "s2")
+    before = visible()
+    with pytest.raises(jaxjerk.JaxJerkError, match=r"b\.csv is a copy of .*b\.csv.* would count twice"):
+        fit("s2/b.csv")
     assert visible() == before
-    Path("data").rename("backup")
-    fit(*copies)
-    assert len(fitted) == 2
-    assert_fresh(*copies)
+
+
+def test_results_that_were_moved_alone_find_their_recordings_from_the_working_folder(fitted):
+    os.renames("out", "results/first")
+    assert jaxjerk.load("results/first/b.hand_1.json").source["path"] == str(Path(B).resolve())
+    fit(A, out="results/first")
+    assert fitted == []
+    fit(*FILES)
+    assert tables("results/first") == tables()
 
 
 def test_two_files_with_the_same_content_are_named():

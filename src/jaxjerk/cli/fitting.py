@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from jaxjerk.cli.console import complain, progress_bar, say
+from jaxjerk.cli.copies import refuse_copies
 from jaxjerk.cli.outdated import set_comparisons_aside
 from jaxjerk.cli.outputs import Claim, Outputs
-from jaxjerk.cli.stored import refuse_copies
 from jaxjerk.cli.tables import Result, table_files
 from jaxjerk.decomposition.many import Outcome, as_finished
 from jaxjerk.decomposition.result import Fit
@@ -63,6 +63,7 @@ class Fitting:
         outputs, tables = Outputs(destination, self.reader.flags), [out / name for name in TABLES]
         with destination.locked():
             destination.check(*tables)
+            outputs.follow(files)
             earlier = outputs.survey(files)
         refuse_copies(files, earlier)
         # The tables name files as they were typed, but an absolute path would give away the user's folders.

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jaxjerk.cli.console import say
+from jaxjerk.cli.copies import follow_copies
 from jaxjerk.cli.outdated import OUTDATED, outdated_among, set_aside
 from jaxjerk.cli.stored import Stored, StoredResults, files_fitted_with, fit_key
 from jaxjerk.decomposition.result import Fit
@@ -51,6 +52,11 @@ class Outputs:
         self._stored, self._taken, self._passed_over = StoredResults(destination), set[str](), set[Path]()
         self._used, self._refused = dict[Path, Fit](), set[Path]()
         self._suffixed, self._spare = dict[tuple[Hashable, str], Path](), dict[str, list[Stored]]()
+
+    def follow(self, files: list[Path]) -> None:
+        """Let the files, and those beside them, take over the results of the recordings that they are copies of."""
+        results = self._stored.within(self.folder) + self._stored.within(self.folder / OUTDATED)
+        follow_copies(files, results, self.destination)
 
     def survey(self, files: list[Path]) -> list[Path]:
         """Take stock of the folder, and return the other files that belong in its tables."""

@@ -1,7 +1,6 @@
 """The results that lie in an output folder, and what has become of their recordings."""
 
 import os
-from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable
 from contextlib import suppress
 from functools import cache
@@ -11,7 +10,6 @@ from typing import Any, NamedTuple
 from jaxjerk.decomposition.result import Fit
 from jaxjerk.decomposition.storage import load
 from jaxjerk.errors import FileError
-from jaxjerk.files import sha256_of
 from jaxjerk.origin import Origin, file_of
 from jaxjerk.overwriting.destination import Destination
 from jaxjerk.paths import absolute, identity
@@ -101,17 +99,3 @@ def files_fitted_with(flags: dict[str, Any], results: list[Stored], outdated: li
     refitted = unlike.keys() - alike.keys() if flags["selection"] else unlike.keys()
     found = files_of(one for one in outdated if one.has(flags)) | alike
     return {key: file for key, file in found.items() if key not in refitted}
-
-
-def refuse_copies(files: list[Path], earlier: list[Path]) -> None:
-    """A copy of the data's folder would add every trial to the tables a second time."""
-    namesakes, digest = defaultdict(list), cache(sha256_of)
-    for file in earlier:
-        namesakes[file.name].append(file)
-    for file in filter(os.path.isfile, files):
-        for other in namesakes[file.name]:
-            if file.stat().st_size == other.stat().st_size and digest(file) == digest(other):
-                raise FileError(
-                    f"{file} is a copy of {other}, which this folder's tables hold already, so its trials would count "
-                    "twice: choose another --out, or move the earlier recordings away"
-                )
