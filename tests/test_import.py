@@ -43,8 +43,8 @@ for arguments in [["--version"], ["--help"], *([command.name, "--help"] for comm
     assert "Fit exactly" in output
 
 
-def test_reading_a_plain_table_needs_only_numpy():
-    assert after(f"import jaxjerk; jaxjerk.read({str(EXAMPLE)!r})", "jax numpy pandas scipy bs4")[1] == ["numpy"]
+def test_reading_a_plain_table_needs_no_numerical_library_but_numpy():
+    assert after(f"import jaxjerk; jaxjerk.read({str(EXAMPLE)!r})", "jax numpy pandas scipy")[1] == ["numpy"]
 
 
 def test_the_fit_command_loads_nothing_for_other_formats_commands_or_pictures():

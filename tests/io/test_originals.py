@@ -15,7 +15,6 @@ from support import TIME, positions
 
 import jaxjerk
 from jaxjerk.curves.fusion.result import Fusion
-from jaxjerk.origin import origin_of
 from jaxjerk.report.plot import save_plot
 
 REFUSED = pytest.raises(jaxjerk.JaxJerkError, match="holds the recording that was fitted")
@@ -51,12 +50,12 @@ def test_whatever_is_made_from_a_recording_is_not_exported_over_it(recording, fi
 
 
 def test_a_fusion_keeps_both_of_its_recordings(recording):
-    Path("imu.csv").write_text("readings")
-    imu = jaxjerk.Imu(TIME, np.zeros((len(TIME), 3)), source=origin_of("imu.csv"))
-    fused = Fusion(recording, *[None] * 13, imu=imu)
+    Path("imu.csv").write_text(readings := "time,gyro_x,gyro_y,gyro_z\n0,0,0,1\n0.01,0,0,1\n")
+    fused = Fusion(recording, *[None] * 13, imu=jaxjerk.read_imu("imu.csv"))
     for name in ("raw.csv", "imu.csv"):
         with REFUSED:
             jaxjerk.export(fused, name)
+    assert Path("imu.csv").read_text() == readings
 
 
 @pytest.mark.parametrize("make", [shutil.copy, os.link, *[os.symlink] * (sys.platform != "win32")])

@@ -98,3 +98,18 @@ def test_the_figure_has_a_point_for_each_subject():
     points = np.concatenate([one.get_offsets()[:, 1] for one in axes.collections if len(one.get_offsets()) == 10])
     assert_allclose(np.sort(points), np.sort(comparison.subjects.value))
     assert axes.get_ylabel() == "movement time (s)"
+
+
+def test_labels_that_look_alike_are_one_subject_and_one_condition():
+    clean = study().replace({"s1": "Zo\xe9", "hard": "very hard"})
+    mixed = clean.copy()
+    mixed.iloc[::2] = clean.iloc[::2].replace({"Zo\xe9": "Zoe\u0301", "very hard": "very\xa0hard"})
+    found = jaxjerk.compare(mixed, order="easy,very\xa0hard")
+    pd.testing.assert_frame_equal(found.subjects, jaxjerk.compare(clean).subjects)
+
+
+def test_a_guessed_encoding_of_a_table_is_reported(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("locale.getencoding", lambda: "UTF-8")
+    study().replace("s1", "Jäger").assign(track="hand").to_csv(tmp_path / "saved.csv", index=False, encoding="cp1252")
+    assert "Jäger" in set(jaxjerk.compare(tmp_path / "saved.csv").subjects.subject)
+    assert "a guess: cp1252, which reads 'Jäger'. If that is wrong, save it in UTF-8" in caplog.text

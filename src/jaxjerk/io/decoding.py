@@ -11,37 +11,38 @@ from jaxjerk.io import limits
 from jaxjerk.io.options import spelled
 
 GUESSES = ["cp1252", "cp932"]  # Western and Japanese Windows, for a file that was saved on another system
+_GIVE_ENCODING = f"give {spelled('encoding')}"
+SAVE_AGAIN = "save it in UTF-8"  # the remedy for a file that no option applies to
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1a]")
 MOST_CONTROLS = 4  # A log may hold a stray control character, but a binary file starts with many.
 
 
-def decoded(path: Path, encoding: str | None) -> tuple[str, list[str]]:
-    """Return the text, and a note if its encoding is a guess."""
-    data, guess, expected = _bytes(path), None, ["utf-8", locale.getencoding().lower()]  # Excel saves in the second.
+def decoded(path: Path, encoding: str | None, remedy: str = _GIVE_ENCODING) -> tuple[str, list[str]]:
+    """Return the text, and a note if its encoding is a guess. The note ends with the `remedy` for a wrong one."""
+    from bs4 import UnicodeDammit
+
+    data, expected = _bytes(path), ["utf-8", locale.getencoding().lower()]  # Excel saves in the second.
     if encoding:
         try:
-            text = data.decode(encoding).removeprefix("\ufeff")
+            return _checked(path, data.decode(encoding).removeprefix("\ufeff")), []
         except UnicodeError as error:
             raise FileError(f"{path} is not in the encoding {encoding} ({error})") from None
-    elif data.isascii():  # Most files are, and Beautiful Soup is slow to load.
-        text = data.decode()
-    else:
-        from bs4 import UnicodeDammit
+    result = UnicodeDammit(data or b"\n", user_encodings=expected + GUESSES)  # It warns about an empty file.
+    text, used = _checked(path, result.unicode_markup or ""), str(result.original_encoding)
+    if used in expected or used.startswith("utf"):
+        return text, []
+    word = re.search(r'[^\s,;"]{0,20}[^\0-\x7f][^\s,;"]{0,20}', text)
+    guess = f"{used}, which reads {word and word[0]!r}"
+    return text, [f"{path.name} is not in UTF-8, so its encoding is a guess: {guess}. If that is wrong, {remedy}"]
 
-        result = UnicodeDammit(data, user_encodings=expected + GUESSES)
-        text, guess = result.unicode_markup or "", result.original_encoding
+
+def _checked(path: Path, text: str) -> str:
     if len(_CONTROL.findall(text[:1000])) > MOST_CONTROLS:
         raise FileError(
             f"{path} is not text, and its suffix names no other format that is read. "
             f"Save it as CSV in UTF-8, or give {spelled('encoding')}"
         )
-    if guess is None or guess in expected or guess.startswith("utf"):
-        return text, []
-    word = re.search(r'[^\s,;"]{0,20}[^\0-\x7f][^\s,;"]{0,20}', text)
-    return text, [
-        f"{path.name} is not in UTF-8, so its encoding is a guess: {guess}, which reads {word and word[0]!r}. "
-        f"If that is wrong, give {spelled('encoding')}"
-    ]
+    return text
 
 
 def stem_of(path: Path) -> str:

@@ -12,6 +12,7 @@ from jaxjerk.io.labels import name_among, number_in
 from jaxjerk.io.options import spelled
 from jaxjerk.io.selection import meeting
 from jaxjerk.io.table import listed
+from jaxjerk.io.text import as_label
 from jaxjerk.study.columns import PREFIX, is_own
 from jaxjerk.study.options import CompareOptions
 
@@ -72,7 +73,8 @@ def column_for(table: pd.DataFrame, wanted: str, option: str) -> str:
 
 
 def texts(column: pd.Series) -> "pd.Series[str]":
-    spelled_out = column.astype(str).where(column.notna(), "")
+    """Return a column as labels, in one spelling for all that look alike."""
+    spelled_out = column.astype(str).where(column.notna(), "").map(as_label)
     return spelled_out.str.removesuffix(".0") if column.dtype.kind == "f" else spelled_out
 
 
@@ -87,7 +89,7 @@ def _joined(table: pd.DataFrame, columns: list[str]) -> "pd.Series[str]":
 def _in_order(found: list[str], options: CompareOptions) -> list[str]:
     """Numbers are sorted, and words stay in the order in which they first occur."""
     if options.order:
-        wanted = list(dict.fromkeys(name.strip() for name in options.order.split(",")))
+        wanted = list(dict.fromkeys(map(as_label, options.order.split(","))))
         if lacking := [name for name in wanted if name not in found]:
             raise OptionError(f"order: no movement has the {options.by} {lacking[0]!r}, only {listed(found)}")
         found = wanted

@@ -1,18 +1,20 @@
 """Read the tables of an output folder back, with labels as text."""
 
+import logging
 import re
 from pathlib import Path
 
 import pandas as pd
 
 from jaxjerk.errors import FileError
-from jaxjerk.io.decoding import decoded
+from jaxjerk.io.decoding import SAVE_AGAIN, decoded
 from jaxjerk.io.limits import check_file
 from jaxjerk.io.table import read_table
 from jaxjerk.io.text import Text
 from jaxjerk.study.columns import MOVEMENT_MEASURES, SPEEDS
 from jaxjerk.study.tables import MOVEMENTS, PROFILES, TRACKS
 
+log = logging.getLogger(__name__)
 _GUARD = re.compile(r"""(^|;)'(?=[\s"]*[-=+@])""")  # what `cell_of` puts before a formula
 
 
@@ -34,7 +36,10 @@ def read_study(path: Path) -> tuple[pd.DataFrame, pd.DataFrame | None]:
 def _read(path: Path) -> pd.DataFrame:
     """The table may have been saved again by a spreadsheet, so it is read as a recording's is."""
     check_file(path)
-    text = Text(str(path), decoded(path, None)[0])
+    content, notes = decoded(path, None, SAVE_AGAIN)
+    for note in notes:
+        log.warning(note)
+    text = Text(str(path), content)
     header = next((row for row in text.top if "track" in row.cells), None)
     if header is None:
         raise FileError(f"{path} has no column 'track', so it is not a table of jaxjerk fit")

@@ -12,7 +12,7 @@ import numpy as np
 from jaxjerk.errors import FileError
 from jaxjerk.io.clocks.names import is_frame_counter, time_likeness
 from jaxjerk.io.columns import Column, unit_named
-from jaxjerk.io.decoding import decoded, stem_of
+from jaxjerk.io.decoding import SAVE_AGAIN, decoded, stem_of
 from jaxjerk.io.formats.named import every_name
 from jaxjerk.io.labels import number_in
 from jaxjerk.io.layout import Layout
@@ -120,7 +120,7 @@ def _settings(path: Path, ending: str) -> dict[str, Any]:
 
 def _channels(path: Path) -> tuple[list[Channel], list[str]]:
     check_file(path)
-    content, notes = decoded(path, None)
+    content, notes = decoded(path, None, SAVE_AGAIN)
     header, *rows = [cells for _, cells in Text(str(path), content, of_sheet=True).rows()] or [[]]
     names = [name.strip().lower() for name in header]
     if lacking := [name for name in ("name", "component", "type", "tracked_point", "units") if name not in names]:
