@@ -108,6 +108,9 @@ def test_one_row_out_of_order_is_put_back_and_reported(read, order, row):
         ("field.header.seq", "9998 9999 0 3 4"),
         ("packet_id", "10 12 14 20 22"),
         ("sample", "11 12 13 16 17"),
+        ("frame_cnt", "0 1 2 5 6"),
+        ("No.", "1 2 3 6 7"),
+        ("tick16", "65534 65535 0 3 4"),
         ("", "0 1 2 5 6"),
         ("Unnamed: 0", "0 1 2 5 6"),
     ],
@@ -148,3 +151,9 @@ def test_whole_seconds_are_named_as_too_coarse(read, name, stamp):
     with pytest.raises(JaxJerkError, match=r"too coarse.*--rate"):
         read(text)
     assert read(text, rate=10)["log"].time[-1] == 3.9
+
+
+@pytest.mark.parametrize(("name", "values"), [("time_ms", "0 1 2 4"), ("hits", "0 1 1 3"), ("force", "3 10 14 20")])
+def test_stamps_and_other_whole_numbers_count_no_frames(read, name, values):
+    text = f"{name},x\n" + "".join(f"{value},1\n" for value in values.split())
+    assert read(text, rate=1)["log"].time.tolist() == [0, 1, 2, 3]

@@ -70,6 +70,9 @@ def test_the_parts_of_a_name_may_come_in_any_order(separator):
         ("x_0,y_0,X_0,Y_0,Z_0", {"0": [1, 2], "0#2": [3, 4, 5]}),
         ("pen_x,pen_y,x_cup,y_cup,z_score,buttons[0],buttons[1]", {"pen": [1, 2], "cup": [3, 4]}),
         ("x,y,x_raw,y_raw", {"log": [1, 2]}),
+        ("R_x,R_y,L_x,L_y", {"R": [1, 2], "L": [3, 4]}),
+        ("x,y,F_x (N),F_y (N),jerk_x,jerk_y", {"log": [1, 2]}),
+        ("shovel_x,carrot_x", {"shovel": [1], "carrot": [2]}),
         ("X,y", {"log": [1, 2]}),
     ],
 )
@@ -85,11 +88,13 @@ def test_other_numbered_columns_are_no_position(read, header):
         read(f"time,{header}\n0{',1' * (header.count(',') + 1)}\n")
 
 
-def test_openface_has_one_pose(read):
-    text = "frame, timestamp, pose_Tx, pose_Ty, pose_Tz, pose_Rx, pose_Ry, pose_Rz\n1, 0, 1, 2, 3, 0, 0, 1\n"
-    (pose,) = read(text, euler="XYZ", angle_unit="rad").values()
+@pytest.mark.parametrize("options", [{}, {"euler": "XYZ", "angle_unit": "rad"}])
+def test_openface_has_one_pose(read, options):
+    text = "frame, timestamp, pose_Tx, pose_Ty, pose_Tz, pose_Rx, pose_Ry, pose_Rz\n1, 0, 1, 2, 3, 1, 1, 0\n"
+    (pose,) = read(text, **options).values()
     assert pose.position.tolist() == [[1, 2, 3]]
-    np.testing.assert_allclose(pose.rotation, [[np.cos(0.5), 0, 0, np.sin(0.5)]])
+    cos, sin = np.cos(0.5), np.sin(0.5)
+    np.testing.assert_allclose(pose.rotation, [[cos * cos, sin * cos, sin * cos, sin * sin]])
 
 
 @pytest.mark.parametrize("axes", ["x", "x,y", "x,y,z"])

@@ -35,6 +35,13 @@ def usable(read, header, scores, **options):
         ("hand_x,hand_y,hand_valid", "1 0"),
         ("hand_x,hand_y,hand_visibility", "2 0"),
         ("x,y,occluded", "False True"),
+        ("x,y,is_valid", "Y N"),
+        ("x,y,bPoseIsValid", "1 0"),
+        ("x,y,hand_present", "1 0"),
+        ("x,y,tracking_ok", "True False"),
+        ("x,y,TrackingConfidence", "High Low"),
+        ("x,y,confidence", "High Low"),
+        ("x,y,tracking_state", "TRACKING PAUSED"),
     ],
 )
 def test_a_point_with_a_low_score_is_missing(read, header, scores):
@@ -48,7 +55,6 @@ def test_a_point_with_a_low_score_is_missing(read, header, scores):
         ("x,y,score", "0 1"),
         ("x,y,score", "0.5 12.5"),
         ("x,y,confidence", "0 0"),
-        ("x,y,confidence", "High Low"),
         ("x,y,z_score", "0.1 0.2"),
         ("pen_x,pen_y,cup_confidence", "0.1 0.2"),
         ("x1,y1,v1", "0.02 0.45"),
@@ -64,8 +70,9 @@ def test_other_columns_are_no_scores(read, header, scores):
     assert usable(read, header, scores) == [True, True]
 
 
-def test_a_rating_of_each_trial_is_no_score(read):
-    assert len(read("trial,t,x,confidence\n1,0,1,0.2\n1,0.1,2,0.2\n2,0,1,0.9\n2,0.1,2,0.9\n")) == 2
+@pytest.mark.parametrize(("low", "high"), [(0.2, 0.9), ("low", "high"), ("none", "high")])
+def test_a_rating_of_each_trial_is_no_score(read, low, high):
+    assert len(read(f"trial,t,x,confidence\n1,0,1,{low}\n1,0.1,2,{low}\n2,0,1,{high}\n2,0.1,2,{high}\n")) == 2
 
 
 def test_the_threshold_is_named_when_no_point_passes(read):

@@ -65,14 +65,16 @@ def test_a_mark_groups_thousands_if_the_other_is_decimal(read, text, values):
     assert read(text)["log"].position[:, 0].tolist() == values
 
 
-@pytest.mark.parametrize("rows", ["Total,0.01,3", "Total:,,3", ",Summe,3", ",,\nMean,0.005,1.5\nSD,0.007,0.7"])
+@pytest.mark.parametrize(
+    "rows", ["Total,0.01,3", "Total distance (mm),,3", "Total:,,3", ",Summe,3", ",,\nMean,0.005,1.5\nSD,0.007,0.7"]
+)
 def test_last_rows_of_totals_are_left_out_and_named(read, rows, caplog):
     recordings = read(f"trial,t,x\na,0,1\na,0.01,2\n{rows}\n")
     assert {name: one.position.tolist() for name, one in recordings.items()} == {"log/a": [[1], [2]]}
     assert re.search(r"summary of the rows above: row \d \((Total|Summe|Mean)", caplog.text)
 
 
-@pytest.mark.parametrize("rows", ["Max,0,3", "mean,0,3\nmean,0.01,4"])
+@pytest.mark.parametrize("rows", ["Max,0,3", "Sum of two,0,3", "mean,0,3\nmean,0.01,4"])
 def test_a_trial_may_be_named_like_a_statistic(read, rows):
     assert len(read(f"trial,t,x\na,0,1\na,0.01,2\n{rows}\n")) == 2
 

@@ -13,8 +13,7 @@ _UNITS = {
 }
 # What names each channel: a word, a <letter> before the axis, or a [unit]. Of several, the first here wins.
 _CHANNELS = {
-    "other": r"force|torque|scale|dir(ection)?|forward|size|std|\[.*/[^s].*]",
-    "field": r"mag(net\w+)?|gravity|\[[uµμ]t]",
+    "other": r"force|torque|scale|dir(ection)?|forward|size|std|jerk|mag(net\w+)?|gravity|\[(n|n.m|[uµμ]t|.*/[^s].*)]",
     "gyro": r"gyr(o\w*)?|omega|rate|<[gw]>|\[([dr]ps|rad/s(ec)?)]",
     "accelerometer": r"acc(el(er\w+)?)?|<a>|\[(m?g|.*/s(/s|\^?[2²])|.*s\^-2)]",
     "velocity": r"vel(ocity|ocities)?|speed|<v>|\[.*/s(ec)?]",
@@ -28,9 +27,9 @@ _CHANNEL = re.compile("|".join(f"(?P<{channel}>{clues})" for channel, clues in _
 _VECTORS = ("position", "velocity")
 _MOTION = (*_VECTORS, "quaternion", "euler", "rotation")
 _WORD = re.compile(r"([A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+)")
-_RUN_TOGETHER = re.compile(
-    "(?i)(?!(?:na|le|tra)vel|triangles)(.*?)(pos(?:ition)?|loc(?:ation)?|translation|vel(?:ocity)?|speed|rot(?:ation)?|euler"
-    "|ori(?:entation)?|quat(?:ernion)?|angles)([wxyz]?)|(acc(?:el)?|gyro?|mag|force|[ptvqragw])([wxyz])"
+_RUN_TOGETHER = re.compile(  # as in wristposx or vx, but not in an ordinary word like navel
+    "(?i)(?!(?:na|le|tra|sho|swi)vel|[cp]arrot|triangles)(.*?)(pos(?:ition)?|loc(?:ation)?|translation|vel(?:ocity)?|speed"
+    "|rot(?:ation)?|euler|ori(?:entation)?|quat(?:ernion)?|angles)([wxyz]?)|(acc(?:el)?|gyro?|mag|force|[ptvqragw])([wxyz])"
 )
 _UNMARKED_AXIS = re.compile(r"(?i)(?=[(\[]\d[)\]])|(?<=[a-z]{3})(?=[xyz]( *[(\[]\D*)?$)")
 # Brackets that hold no axis, or a last word like mm, mm_s or mps2.
@@ -61,7 +60,9 @@ def motion_columns(names: Iterable[str]) -> dict[int, Column]:
     >>> [column.track for column in motion_columns(["x_wrist", "y_wrist", "z_score", "HeadRotW"]).values()]
     ['wrist', 'wrist', 'Head']
     """
-    names = list(names)
+    known = set(names := list(names))
+    # Beside L_x, the R of R_x is the right side, and not a rotation.
+    names = [re.sub(r"^R(?=[_. ][xyzXYZ])", "R_pos", one) if f"L{one[1:]}" in known else one for one in names]
     found = {i: one for i, one in enumerate(map(parsed, names)) if one and one.channel in _MOTION}
     if not any(one.channel in _VECTORS and one.is_plain and one.axis not in "wW" for one in found.values()):
         # Names like RFIN[0] and wristx count only in a table that has no plainer ones.
@@ -123,11 +124,6 @@ def _apart(word: str) -> tuple[str, ...]:
     return match.groups("") if (match := _RUN_TOGETHER.fullmatch(word)) else (word,)
 
 
-def is_inertial(name: str) -> bool:
-    """Return whether a name is like `gyro_x`, `AccelY` or `z (m/s^2)`."""
-    return (one := parsed(name)) is not None and one.channel in ("gyro", "accelerometer", "field")
-
-
 def split_unit(name: str) -> tuple[str, str | None]:
     """Return a name without its unit, and the unit, from `x (mm)`, `x [mm]`, `x_mm` or `x_mm_s`."""
     if not (match := _UNIT_AT_END.search(name := name.strip())):
@@ -152,4 +148,4 @@ def lower_words(name: str) -> list[str]:
 
 def is_counter(name: str, of: str) -> bool:
     """Return whether a name is like `trial`, `TrialNumber` or `trial_id`, for "trial" or another word."""
-    return bool(re.fullmatch(f"{of}(s|id|idx|index|no|nr|num|number|count|name)?", "".join(lower_words(name))))
+    return bool(re.fullmatch(f"{of}(s|id|idx|index|no|nr|num|number|count(er)?|cnt|name)?", "".join(lower_words(name))))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jaxjerk.errors import FileError
-from jaxjerk.io.columns import is_inertial, unit_named
+from jaxjerk.io.columns import parsed, unit_named
 from jaxjerk.io.layout import Layout
 from jaxjerk.io.options import ReadOptions, spelled
 from jaxjerk.io.rotations import Axes, read_rotations
@@ -31,7 +31,8 @@ def read_tracks(layout: Layout, options: ReadOptions) -> dict[str, Track]:
     names = options.tracks if options.tracks and set(options.tracks) <= set(found) else found
     tracks = {name: _track(layout, name, found[name], options) for name in names}
     if not any(track.channels for track in tracks.values()):
-        if len(inertial := list(filter(is_inertial, table.names))) >= 3:
+        inertial = [name for name in table.names if (one := parsed(name)) and one.channel in ("gyro", "accelerometer")]
+        if len(inertial) >= 3:
             raise FileError(
                 f"{table.source} holds the readings of an IMU ({listed(inertial)}), and no pose. "
                 "A fit needs positions, velocities or rotations; jaxjerk fuse joins an IMU to them"

@@ -131,3 +131,10 @@ def test_a_compression_that_h5py_lacks_is_named(tmp_path):
     STUDY.to_hdf(tmp_path / "a.h5", key="data", format="table", complevel=1, complib="blosc")
     with pytest.raises(jaxjerk.JaxJerkError, match="compressed with blosc"):
         jaxjerk.read(tmp_path / "a.h5")
+
+
+@pytest.mark.parametrize("kind", "tf")
+def test_an_index_of_times_may_have_a_zone(tmp_path, kind):
+    times = pd.date_range("1970-01-01 01:00", periods=2, freq="10ms", tz="Europe/Berlin")
+    pd.DataFrame({"x": [1.0, 2.0]}, times).to_hdf(tmp_path / "a.h5", key="data", format=kind)
+    assert jaxjerk.read(tmp_path / "a.h5")["a"].time.tolist() == [0, 0.01]

@@ -60,3 +60,13 @@ def test_a_record_for_each_sample(read, form, hand):
 def test_other_json_is_explained(read, text, message):
     with pytest.raises(JaxJerkError, match=message):
         read(text)
+
+
+def test_a_line_with_one_trial_is_read_as_a_trial(read):
+    assert read(json.dumps(TRIALS[1]))["mouse_tracking_data/1"].time.tolist() == [0, 0.01, 0.02]
+
+
+def test_the_strokes_of_a_sketch_make_one_track(read):
+    strokes = [[*SAMPLES, {"action": "end", "t": 25}], [{"x": 9, "y": 9, "t": 90}]]
+    (sketch,) = read(json.dumps([{"trial_index": 0, "strokes": strokes}])).values()
+    assert sketch.time[sketch.usable].tolist() == [0, 0.01, 0.02, 0.09]

@@ -49,3 +49,8 @@ def test_a_bad_cell_is_placed_in_its_own_column(read):
 def test_a_series_that_lacks_a_column_is_named():
     with pytest.raises(jaxjerk.JaxJerkError, match="'T' are not numbered like those of 'X'"):
         jaxjerk.read(wide("{}_{}", {"X": X, "Y": Y, "T": STEPS[:-1] / 100}))
+
+
+def test_the_numbers_may_have_a_unit():
+    table = wide("{}_{}0ms", {"x": X, "y": Y})
+    assert_allclose([one.position[:, 0] for one in jaxjerk.read(table, rate=100).values()], [X, X + 5])

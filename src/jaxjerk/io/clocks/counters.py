@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from jaxjerk.errors import FileError
-from jaxjerk.io.clocks.names import is_frame_counter, is_packet_counter
-from jaxjerk.io.columns import is_counter
+from jaxjerk.io.clocks.names import is_frame_counter, is_packet_counter, time_likeness
 from jaxjerk.io.layout import Layout, Rows
+from jaxjerk.io.table import Table
 from jaxjerk.recording import Floats
 
 # The counts at which a counter starts again. A trial may well have 1,000 frames, so frame numbers wrap only at the
@@ -31,20 +31,25 @@ def frames_in(layout: Layout, trials: list[Rows]) -> Frames | None:
             return Frames(column, _unwrapped(table.numbers(column), trials, wraps) - layout.first_frame)
 
     packets = [index for index, name in names.items() if is_packet_counter(name)]
-    doubtful = [index for index, name in names.items() if is_counter(name, "(sample|index|idx|count|row|unnamed0)")]
-    for column in packets + doubtful + [0] * table.has_unnamed_index:
+    unknown = [index for index, name in names.items() if name and not time_likeness(name) and _is_whole(table, index)]
+    for column in packets + [0] * table.has_unnamed_index + unknown:
         try:
-            numbers = _unwrapped(table.numbers(column), trials, _SMALL_WRAPS * (column in packets) + _LARGE_WRAPS)
+            numbers = _unwrapped(table.numbers(column), trials, _SMALL_WRAPS + _LARGE_WRAPS)
         except FileError:
             continue
         steps = np.concatenate([np.diff(numbers[rows]) for rows in trials])
-        # An index may also number the bodies, or the rows of a table that was sorted or thinned since.
+        # Under any other name, it may number the bodies, or the rows of a table that was sorted or thinned since.
         usual = np.quantile(steps[steps > 0], 0.5, method="lower") if (steps > 0).any() else 0
         if usual if column in packets else usual == 1 and (steps > 0).all():
             for rows in trials:
                 numbers[rows] -= numbers[rows[np.isfinite(numbers[rows]).argmax()]]
             return Frames(column, numbers / usual)
     return None
+
+
+def _is_whole(table: Table, column: int) -> bool:
+    """Return whether a column starts with whole numbers, which spares parsing the others."""
+    return all(cell.removesuffix(".0").isdecimal() for cell in table.cells(column, slice(3)))
 
 
 def _unwrapped(numbers: Floats, trials: list[Rows], wraps: tuple[int, ...]) -> Floats:

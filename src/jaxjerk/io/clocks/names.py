@@ -26,13 +26,12 @@ def time_unit_in(name: str) -> str | None:
 
 def is_frame_counter(name: str, track: str = "") -> bool:
     """Return whether a name is like `frame`, `video_frame_index` or Anipose's `fnum`. It may start with the track."""
-    return is_counter(name.removeprefix(track), "((video|camera|image|n)?frame(counter)?|frm|fnum)")
+    return is_counter(name.removeprefix(track), "((video|camera|image|n)?frame|frm|fnum)")
 
 
 def is_packet_counter(name: str) -> bool:
     """Return whether a name is like Xsens's `PacketCounter`, `sample_index` or ROS's `header.seq`."""
-    words = "(packet|pkt|sample(?=..)|message|msg)(counter|cnt)?|counter|(field)?(header)?seq|sequence(?=n)"
-    return is_counter(name, f"({words})")
+    return is_counter(name, "(packet|pkt|sample(?=..)|message|msg|counter|(field)?(header)?seq|sequence(?=n))")
 
 
 def _words(name: str) -> list[str]:

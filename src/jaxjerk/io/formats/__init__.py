@@ -18,6 +18,7 @@ from jaxjerk.io.formats import (
     json_records,
     motive,
     ndi,
+    openface,
     opensim,
     qualisys,
     svc,
@@ -82,4 +83,5 @@ def _layout_of_text(text: Text, stem: str, options: ReadOptions) -> Layout:
     if svc.matches(text) and not every_name(options):
         return svc.read(text, stem, options)
     layout = delimited.read(text, stem, options)
-    return tum.recognised(layout) or euroc.recognised(layout, stem) or ndi.recognised(layout, stem) or layout
+    known = tum.recognised(layout) or euroc.recognised(layout, stem) or ndi.recognised(layout, stem)
+    return known or openface.recognised(layout) or layout

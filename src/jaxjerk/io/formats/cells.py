@@ -57,11 +57,18 @@ def _by_key(value: Any) -> dict[str, list[Any]]:
         lists = {key: _by_key(inner) for key, inner in value.items() if isinstance(inner, list | dict)}
         return {f"{key}_{part}".strip("_"): values for key, parts in lists.items() for part, values in parts.items()}
     items = list(value) if isinstance(value, list | tuple) else [value]
+    if items and all(map(_is_stroke, items)):
+        items = [sample for stroke in items for sample in stroke]
     if not any(isinstance(item, list | tuple | dict) for item in items):
         return {"": items} if items else {}
     records = list(map(_record, items))
     keys = dict.fromkeys(key for record in records for key in record)
     return {key: [record.get(key) for record in records] for key in keys}
+
+
+def _is_stroke(item: Any) -> bool:
+    """jsPsych's sketchpad has a list of timed samples for each stroke. Untimed points are one frame's landmarks."""
+    return isinstance(item, list) and bool(item) and isinstance(item[0], dict) and "t" in item[0]
 
 
 def _record(item: Any) -> dict[str, Any]:

@@ -61,7 +61,8 @@ def _records(value: Any, is_lone: bool = False) -> Iterator[Record]:
         fields = _flattened(value)
         lists = {name: own for name, own in fields.items() if _is_records(own)}
         of_trials = [name for name, own in lists.items() if any(_is_records(v) for one in own for v in one.values())]
-        wrapped = of_trials or list(lists) * is_lone
+        is_trial = "trial_index" in fields  # jsPsych's lists are of samples, even in a file with one trial.
+        wrapped = [] if is_trial else of_trials or list(lists) * is_lone
         if len(wrapped) == 1:
             shared = {name: field for name, field in fields.items() if not isinstance(field, list)}
             yield from (shared | record for record in _records(fields[wrapped[0]]))

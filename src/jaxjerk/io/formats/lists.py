@@ -19,7 +19,8 @@ from jaxjerk.io.text import MISSING
 from jaxjerk.io.trials import trial_columns
 
 _WORD_FOR_LIST = re.compile(r"[_. ]?(list|array|coo?rds?|coordinates|values|samples|history|traj(ectory)?)$", re.I)
-_IN_MILLISECONDS = re.compile(r"(mouse_tracking|webgazer)_data_t|timestamps(_.*)?")  # of jsPsych and of mousetrap
+# The times of jsPsych and of mousetrap.
+_IN_MILLISECONDS = re.compile(r"(mouse_tracking|webgazer)_data_t|strokes_t|timestamps(_.*)?")
 
 
 class _Series(NamedTuple):

@@ -11,7 +11,7 @@ from jaxjerk.io.columns import motion_columns
 from jaxjerk.io.table import Table
 from jaxjerk.recording import FEWEST_SAMPLES, Floats
 
-_LAST_NUMBER = re.compile(r"(.*?)[_. ]*[(\[]?(\d{1,9})[)\]]?(\D*)")
+_LAST_NUMBER = re.compile(r"(.*?)[_. ]*[(\[]?(\d{1,9})[)\]]?[_. ]*(\D*)")
 FEWEST_UNTIMED = 20  # With fewer columns and no times, a path cannot be told from a set of landmarks.
 SMOOTH = 0.05  # A path bends by less than this share of its extent from sample to sample. Landmarks zigzag.
 
@@ -21,7 +21,7 @@ def numbered_series(table: Table) -> tuple[dict[str, list[int]], list[int]]:
     numbered = defaultdict[str, dict[int, int]](dict)
     for column, name in enumerate(table.names):
         if len(name) < 100 and (parts := _LAST_NUMBER.fullmatch(name)):
-            numbered[parts[1] + parts[3]][int(parts[2])] = column
+            numbered["_".join(filter(None, parts.group(1, 3)))][int(parts[2])] = column
     names = [name for name, own in numbered.items() if len(own) >= FEWEST_SAMPLES]
     axes = [names[place] for place in motion_columns(names)]
     if not axes:

@@ -22,6 +22,10 @@ class _Inert:
     def __init__(self, *arguments: Any) -> None:
         pass
 
+    def __call__(self, *arguments: Any) -> "_Inert":
+        """A time zone is pickled as a call of a method that is looked up first."""
+        return self
+
     def __setstate__(self, state: Any) -> None:
         self.state = state
 

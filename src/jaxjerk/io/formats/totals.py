@@ -10,8 +10,8 @@ from jaxjerk.io.table import Table, listed
 from jaxjerk.io.text import MISSING, is_value
 
 _TOTAL = re.compile(
-    r"(grand |sub-?)?totals?|sums?|mean|average|avg|median|summe|gesamt(ergebnis|summe)?|ergebnis|mittelwert|"
-    r"total général|somme|moyenne|suma|promedio|totale|totaal|合計|総計|平均|合计|总计"
+    r"(grand |sub-?)?totals?|overall|sums?|mean|average|avg|median|summe|gesamt(ergebnis|summe)?|ergebnis|mittelwert|"
+    r"durchschnitt|total général|somme|moyenne|suma|promedio|totale|totaal|合計|総計|平均|合计|总计"
 )
 _STATISTIC = re.compile("all|count|n|min(imum)?|max(imum)?|sd|se|sem|std|stdev")  # A person may be called so too.
 MOST_ROWS = 10
@@ -37,9 +37,8 @@ def without_totals(table: Table) -> Table:
 
 def _ends_with_sums(table: Table) -> bool:
     """Return whether the last row leaves cells empty, and holds the sums of their columns in all the others."""
-    last = [str(cells[-1]).strip().lower() for cells in table.columns]
-    filled = [column for column, cell in enumerate(last) if cell not in MISSING]
-    if len(table.lines) < FEWEST_ROWS or not 0 < len(filled) < len(last):
+    filled = [column for column, cells in enumerate(table.columns) if not _is_missing(cells[-1])]
+    if len(table.lines) < FEWEST_ROWS or not 0 < len(filled) < len(table.columns):
         return False
     with suppress(FileError):
         columns = (table.numbers(column) for column in filled)
@@ -47,14 +46,22 @@ def _ends_with_sums(table: Table) -> bool:
     return False
 
 
+def _is_missing(cell: object) -> bool:
+    return str(cell).strip().lower() in MISSING
+
+
 def _word_in(table: Table, row: int) -> tuple[str, bool] | None:
     """Return a row's first new word if it names a summary, and whether it can be nothing else."""
     for cells in table.columns:
         word = str(cells[row]).strip()
-        if word.lower() in MISSING or is_value(word) or np.any(cells[:row] == cells[row]):
+        if _is_missing(word) or is_value(word) or np.any(cells[:row] == cells[row]):
             continue
         plain = word.lower().rstrip(":. ")
         if _TOTAL.fullmatch(plain):
             return word, True
-        return (word, is_value(str(cells[0]).strip())) if _STATISTIC.fullmatch(plain) else None
+        if not (_STATISTIC.fullmatch(plain) or _TOTAL.fullmatch(plain.partition(" ")[0])):
+            return None
+        # A trial may be called "Max" or "Sum of two". A summary stands among numbers, or leaves cells empty.
+        has_gaps = any(_is_missing(other[row]) and not any(map(_is_missing, other[:row])) for other in table.columns)
+        return word, has_gaps or is_value(str(cells[0]).strip())
     return None

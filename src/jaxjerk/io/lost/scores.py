@@ -15,7 +15,8 @@ from jaxjerk.recording import Floats
 _PLAIN_WORDS = {"confidence", "conf", "likelihood"}
 # These may also describe the task.
 _VAGUE_WORDS = {"score", "visibility", "vis", "presence", "probability", "prob", "c", "v"}
-_FILLER_WORDS = {"is", "has", "tracking", "detection", "level", "pos", "position"}
+_FILLER_WORDS = {"is", "has", "tracking", "detection", "level", "ok", "pos", "position"}
+_ANY_BODY = {"hand", "pose", "body", "marker", "tracker", "device", "data", "sample"}
 _KEY_WORDS = _PLAIN_WORDS | _VAGUE_WORDS | STATE_WORDS
 HIGHEST_SCORE = 2  # The peak of a network's confidence map can pass 1.
 HIGHEST_LEVEL = 10  # A confidence up to this is a fraction or a level such as 0 to 3. A higher one is a percentage.
@@ -33,6 +34,8 @@ def find_scores(table: Table, tracks: set[str], trial_columns: list[int]) -> dic
     for column, (word, owner) in named.items():
         # Without a track of just that name, left_confidence is of every track on the left, and confidence of all.
         own = [track for track, words in track_words.items() if words == owner]
+        if tracks == {""} and _ANY_BODY.intersection(owner):  # as in PoseValid beside x
+            own = list(tracks)
         is_shared = not own and (len(tracks) > 1 or bool(owner))
         if not own and not (is_shared and word in _VAGUE_WORDS):
             own = [track for track, words in track_words.items() if set(owner) <= set(words)]

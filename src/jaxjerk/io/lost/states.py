@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import chain
 
 import numpy as np
 
@@ -11,11 +12,11 @@ from jaxjerk.io.table import Table
 from jaxjerk.io.text import MISSING
 from jaxjerk.recording import Floats, Mask
 
-_SEEN = {"tracked", "valid", "validity", "visible", "visibility", "vis", "v", "detected", "success"}
+_SEEN = {"tracked", "valid", "validity", "visible", "visibility", "vis", "v", "detected", "present", "success"}
 _UNSEEN = {"untracked", "invalid", "occluded", "lost", "missing"}
 STATE_WORDS = {"state", "status", "result"} | _SEEN | _UNSEEN
 _SHOWN = {"cursor", "target", "stimulus", "feedback"}  # The task hides these and changes their states.
-_FLAGS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+_FLAGS = {"true": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "n": 0.0}
 GUESSED = 0.5  # the score of a point that the tracker inferred, without seeing it
 _SCORES = {  # by the end of a state's letters, since programs write TrackingState.NotTracked too
     r"(not?|un|in)(track(ed|ing)|valid|visible|detected|found|seen|available)|lost|missing|occluded|hidden"
@@ -23,6 +24,8 @@ _SCORES = {  # by the end of a state's letters, since programs write TrackingSta
     "inferred|predicted|limited": GUESSED,
     "track(ed|ing)|valid|visible|detected|found|seen|ok|good|normal": 1.0,
 }
+# These count only in a column that is certainly of tracking.
+_VAGUE_SCORES = {"none": 0.0, "paused": 0.0, "stopped": 0.0, "low": GUESSED, "medium": 1.0, "high": 1.0}
 MOST_STATES = 20  # A column with more values holds something else.
 MOSTLY_TRACKED = 0.6  # the share of rows in which a state that could be a task's phase must say "tracked"
 
@@ -33,7 +36,7 @@ def state_in(table: Table, column: int, word: str, within_trials: Mask) -> Float
     `word` is the one that the column is named for. `within_trials` says which rows continue the trial of the last.
     """
     name, cells = lower_words(table.names[column]), table.columns[column]
-    is_certain = bool({"tracking", "tracked", "untracked", "confidence"} & set(name))
+    is_certain = bool({"tracking", "tracked", "untracked"} & set(name))
     if word not in STATE_WORDS | {"confidence"} or (_SHOWN & set(name) and not is_certain):
         return None
     if word == "result" and not is_certain:
@@ -49,18 +52,20 @@ def state_in(table: Table, column: int, word: str, within_trials: Mask) -> Float
     spelled = [cell.lower() for cell in table.cells(column)]
     if set(spelled) <= {*_FLAGS, *MISSING}:
         return _of_codes(table, np.array([_FLAGS.get(one, np.nan) for one in spelled]), word, is_certain, within_trials)
-    scores = {one: _of_word(one, is_certain) for one in set(spelled) - {""}}
+    scores = {one: _of_word(one, is_certain or word == "confidence") for one in set(spelled) - {""}}
     known = [score for score in scores.values() if score == score]
     if min(known, default=1) < 1 and (is_certain or 1 in known or len(known) == len(scores)):
         values = np.array([scores.get(one, np.nan) for one in spelled])
-        return values if is_certain or len(name) > 1 or varies(values, within_trials) else None
+        names_a_track = len(name) > 1 and word != "confidence"  # A person may rate their confidence in each trial.
+        return values if is_certain or names_a_track or varies(values, within_trials) else None
     return None
 
 
 def _of_word(state: str, is_certain: bool) -> float:
     letters = "".join(filter(str.isalpha, state))
     scores = (score for words, score in _SCORES.items() if re.search(f"({words})$", letters))
-    return next(scores, 0.0 if is_certain and letters.endswith("none") else np.nan)
+    vague = (score for word, score in _VAGUE_SCORES.items() if is_certain and letters.endswith(word))
+    return next(chain(scores, vague), np.nan)
 
 
 def _of_codes(table: Table, codes: Floats, word: str, is_certain: bool, within_trials: Mask) -> Floats | None:
