@@ -157,3 +157,8 @@ def test_whole_seconds_are_named_as_too_coarse(read, name, stamp):
 def test_stamps_and_other_whole_numbers_count_no_frames(read, name, values):
     text = f"{name},x\n" + "".join(f"{value},1\n" for value in values.split())
     assert read(text, rate=1)["log"].time.tolist() == [0, 1, 2, 3]
+
+
+def test_the_numbers_of_many_joints_are_no_counter_that_wraps(read):
+    rows = (f"{joint},{joint + frame / 100}\n" for frame in range(5) for joint in range(128))
+    assert len(read("joint,x\n" + "".join(rows), rate=100)) == 128

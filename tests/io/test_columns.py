@@ -90,8 +90,8 @@ def test_other_numbered_columns_are_no_position(read, header):
 
 @pytest.mark.parametrize("options", [{}, {"euler": "XYZ", "angle_unit": "rad"}])
 def test_openface_has_one_pose(read, options):
-    text = "frame, timestamp, pose_Tx, pose_Ty, pose_Tz, pose_Rx, pose_Ry, pose_Rz\n1, 0, 1, 2, 3, 1, 1, 0\n"
-    (pose,) = read(text, **options).values()
+    text = "timestamp, confidence, success, pose_Tx, pose_Ty, pose_Tz, pose_Rx, pose_Ry, pose_Rz\n"
+    (pose,) = read(text + "0, 1, 1, 1, 2, 3, 1, 1, 0\n", **options).values()
     assert pose.position.tolist() == [[1, 2, 3]]
     cos, sin = np.cos(0.5), np.sin(0.5)
     np.testing.assert_allclose(pose.rotation, [[cos * cos, sin * cos, sin * cos, sin * sin]])

@@ -18,6 +18,9 @@ def storage(title, names=BODY):
     [
         (storage("Positions"), "hand_r", "position"),
         (storage("Velocities"), "hand_r", "velocity"),
+        (storage("Body velocities (m/s)"), "hand_r", "velocity"),
+        (storage("reach_BodyKinematics_vel_global"), "hand_r", "velocity"),
+        (storage("high_velocity"), "hand_r", "position"),
         (storage("PointVelocity", "state_0\tstate_1\tstate_2"), "log", "velocity"),
         (storage("Speeds", "pelvis_tx\tpelvis_ty\tpelvis_tz"), "pelvis", "velocity"),
         (storage("states", "pelvis_tx_u\tpelvis_ty_u\tpelvis_tz_u"), "pelvis", "velocity"),
@@ -29,9 +32,10 @@ def test_the_title_says_what_the_columns_hold(read, text, track, channel):
     assert getattr(recording, channel)[0].tolist() == [1, 2, 3]
 
 
-def test_accelerations_are_refused(read):
+@pytest.mark.parametrize("title", ["Accelerations", "Body accelerations", "reach_BodyKinematics_acc_global"])
+def test_accelerations_are_refused(read, title):
     with pytest.raises(JaxJerkError, match="holds accelerations"):
-        read(storage("Accelerations"))
+        read(storage(title))
 
 
 def test_the_angles_are_read_on_request(read):

@@ -34,7 +34,7 @@ def frames_in(layout: Layout, trials: list[Rows]) -> Frames | None:
     unknown = [index for index, name in names.items() if name and not time_likeness(name) and _is_whole(table, index)]
     for column in packets + [0] * table.has_unnamed_index + unknown:
         try:
-            numbers = _unwrapped(table.numbers(column), trials, _SMALL_WRAPS + _LARGE_WRAPS)
+            numbers = _unwrapped(table.numbers(column), trials, _SMALL_WRAPS * (column in packets) + _LARGE_WRAPS)
         except FileError:
             continue
         steps = np.concatenate([np.diff(numbers[rows]) for rows in trials])

@@ -2,15 +2,17 @@
 
 from dataclasses import replace
 
+from jaxjerk.io.columns import lower_words
 from jaxjerk.io.layout import Layout
 
-_POSE = {f"pose_{channel}{axis}" for channel in "TR" for axis in "xyz"}
-_ANGLES = "pose", "rotation"
+_POSE = {f"pose{letter}{axis}" for letter in "tr" for axis in "xyz"}
+_MARKS = {"confidence", "success"}  # Other programs name a pose in the same way, with other conventions.
 
 
 def recognised(layout: Layout) -> Layout | None:
-    names = layout.table.names
-    if not _POSE.issubset(names):
+    names = ["".join(lower_words(name)) for name in layout.table.names]
+    if not (_POSE | _MARKS).issubset(names):
         return None
-    angles = {index: one._replace(unit="rad") for index, one in layout.motion.items() if one[:2] == _ANGLES}
-    return replace(layout, format="OpenFace", motion=layout.motion | angles, euler="XYZ")
+    angles = [index for index, one in layout.motion.items() if names[index] in _POSE and one.channel == "rotation"]
+    motion = layout.motion | {index: layout.motion[index]._replace(unit="rad") for index in angles}
+    return replace(layout, format="OpenFace", motion=motion, euler="XYZ")

@@ -11,6 +11,9 @@ from jaxjerk.io.table import read_table
 from jaxjerk.io.text import Text, width_of
 
 _PARTS = {"Vec3": ["x", "y", "z"], "Quaternion": ["qw", "qx", "qy", "qz"]}
+# A title may also be a trial's name, such as high_velocity, so the singular counts only alone.
+_VELOCITIES = re.compile(r"^(Point ?)?(Velocity|Speeds)$|Velocities|Kinematics\w*_vel(_|$)", re.IGNORECASE)
+_ACCELERATIONS = re.compile(r"^(Point ?)?Acceleration$|Accelerations|Kinematics\w*_acc(_|$)", re.IGNORECASE)
 
 
 def matches(text: Text) -> bool:
@@ -19,7 +22,7 @@ def matches(text: Text) -> bool:
 
 def read(text: Text, stem: str, options: ReadOptions) -> Layout:
     title, (_, header) = " ".join(text.top[0].filled).removeprefix("name").lstrip(" ="), text.header("endheader", 2)
-    if re.fullmatch(r"(Point ?)?Accelerations?", title, re.IGNORECASE):
+    if _ACCELERATIONS.search(title):
         raise FileError(f"{text.path} holds accelerations, by its title. A fit needs positions or velocities")
     names = [_plain(name, title, options) for name in header.cells[: width_of(header.cells)]]
     rows = text.rows(after=header.line)
@@ -29,7 +32,7 @@ def read(text: Text, stem: str, options: ReadOptions) -> Layout:
         names = [time, *(f"{body}_{part}" for body in bodies for part in parts)]
         rows = ((line, ",".join(cells).split(",")) for line, cells in text.rows(header.line, "\t"))
     layout = layout_by_names("OpenSim", read_table(text, names, rows), stem, options)
-    if re.fullmatch(r"(Point ?)?(Velocity|Velocities|Speeds)", title, re.IGNORECASE):
+    if _VELOCITIES.search(title):
         vectors = {index: one for index, one in layout.motion.items() if one.channel in ("position", "velocity")}
         motion = {index: column._replace(channel="velocity") for index, column in vectors.items()}
         layout = replace(layout, motion=motion, notes=["velocities, as the title says"])
