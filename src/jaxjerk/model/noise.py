@@ -8,10 +8,9 @@ from scipy.special import gammainc, gammaincinv
 
 from jaxjerk.model.numerics import Array, first_after, positive, quantile, root
 from jaxjerk.model.roughness import ORDER, roughness
-from jaxjerk.model.samples import Samples, averaged, selected
+from jaxjerk.model.samples import Samples, selected
 
 KEPT_SHARE = 0.99  # differences above this quantile of white noise are taken for motion or faults, and ignored
-QUIET_SHARE = 0.1  # the quietest share of a recording, which stands in for its rests
 SHORT_STRIDE = 0.3  # the second time span of `motion_size`, as a share of the first
 
 
@@ -26,23 +25,10 @@ def noise_level(time: Array, path: Array, weight: Array) -> Array:
     time, path, _, _, weight = selected(Samples(time, path, weight=weight), later & (weight > 0))
     if len(time) <= ORDER:
         return xp.zeros((), path.dtype)
-    squares, (median, cut, mean_below_cut, _) = roughness(time, path, weight), _chi_squared_of(path)
+    squares, (median, cut, mean_below_cut) = roughness(time, path, weight), _chi_squared_of(path)
     counted = (squares > 0) & (weight[ORDER:] > 0)
     counted &= squares <= cut * quantile(squares, counted, 0.5) / median
     return root(xp.sum(squares * counted) / positive(xp.sum(counted)) / mean_below_cut)
-
-
-def quiet_noise_level(time: Array, path: Array, weight: Array, seconds: Any) -> Array:
-    """Return the noise level estimated from block means over `seconds`, in the quietest part of the path.
-
-    A low-pass filter hides noise from `noise_level`, but not from such means.
-    """
-    xp, means = time.__array_namespace__(), averaged(Samples(time, path, weight=weight), seconds)
-    if len(means.time) <= 2 * ORDER:
-        return xp.zeros((), path.dtype)
-    counted = (means.weight[ORDER:] > 0) & (means.weight[2 * ORDER] > 0)
-    squares = quantile(roughness(means.time, means.position, means.weight), counted, QUIET_SHARE)
-    return root(squares / _chi_squared_of(path)[-1])
 
 
 def motion_size(time: Array, path: Array, seconds: Any) -> Array:
@@ -67,8 +53,8 @@ def _chi_squared_of(path: Array) -> Array:
 def _chi_squared(most_axes: int) -> np.ndarray:
     """Return a row of χ² statistics for each number of axes.
 
-    They are the median, the `KEPT_SHARE` quantile, the mean below that quantile, and the `QUIET_SHARE` quantile.
+    They are the median, the `KEPT_SHARE` quantile, and the mean below that quantile.
     """
     axes = np.arange(1, most_axes + 1)
-    median, cut, quiet = 2 * gammaincinv(axes / 2, [[0.5], [KEPT_SHARE], [QUIET_SHARE]])
-    return np.column_stack([median, cut, axes * gammainc(axes / 2 + 1, cut / 2) / KEPT_SHARE, quiet])
+    median, cut = 2 * gammaincinv(axes / 2, [[0.5], [KEPT_SHARE]])
+    return np.column_stack([median, cut, axes * gammainc(axes / 2 + 1, cut / 2) / KEPT_SHARE])

@@ -6,11 +6,12 @@ recording needs every one of its submovements by a wide margin, and leaves nothi
 
 from typing import Any
 
-from jaxjerk.model.numerics import Array
+from jaxjerk.model.numerics import Array, positive, root
 from jaxjerk.model.samples import Samples, averaged
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.search.problem import Problem
 from jaxjerk.search.settings import SETTINGS
+from jaxjerk.search.travel import vectors
 from jaxjerk.search.window.counts import Table
 
 AT_THE_BOUND = 1.001  # a duration within this factor of the shortest is held there
@@ -22,7 +23,10 @@ def at_the_shortest(duration: Array, shortest: Any, longest: Any) -> Array:
 
 
 def looks_exact(problem: Problem, model: Submovements, residuals: Array) -> Array:
-    """Return whether the residuals are white, and no submovement traces something too sharp, like an impact."""
+    """Return whether the residuals are white, and the submovements do not merely trace a shape that is no bell.
+
+    An impact takes submovements of the shortest duration, and a person's skewed or curved bell takes twins.
+    """
     xp, (onset, duration) = problem.xp, model[:2]
     active = xp.ones(len(onset), bool) if model.active is None else model.active > 0
     held = (
@@ -31,7 +35,8 @@ def looks_exact(problem: Problem, model: Submovements, residuals: Array) -> Arra
         & (onset > 0)
         & (onset + duration < problem.span)
     )
-    return (held.sum() <= SETTINGS.evidence.stray_share * active.sum()) & _is_white(problem, residuals, active.sum())
+    traces = held.sum() > SETTINGS.evidence.stray_share * active.sum()
+    return ~(traces | _is_mostly_twins(problem, model, active)) & _is_white(problem, residuals, active.sum())
 
 
 def needs_all(problem: Problem, tables: Table, counts: Array, excused: float = SETTINGS.evidence.barely_seen) -> Array:
@@ -53,6 +58,21 @@ def cost_of_means(problem: Problem, scaled: Array) -> tuple[Array, Array]:
     """Return the χ² of the means over each short duration of residuals in units of the noise, and their number."""
     means = averaged(Samples(problem.time, scaled, weight=problem.samples.weight), problem.clock.short)
     return (means.weight[:, None] * means.position**2).sum(), (means.weight > 0).sum() * scaled.shape[1]
+
+
+def _is_mostly_twins(problem: Problem, model: Submovements, active: Array) -> Array:
+    """Return whether nearly all motion is in pairs that peak together, or that overlap much and point the same way."""
+    xp, tuned, scaled = problem.xp, SETTINGS.evidence, vectors(model) / problem.by_column(problem.noise)[None]
+    centre, squares = model.onset + model.duration / 2, xp.sum(scaled**2, axis=1) * active
+    twin, index = xp.zeros_like(active), xp.arange(len(active))
+    for lag in (1, 2):
+        other = xp.maximum(index - lag, 0)
+        apart = 2 * abs(centre - centre[other]) / (model.duration + model.duration[other])
+        cosine = xp.sum(scaled * scaled[other], axis=1) / positive(root(squares * squares[other]))
+        aligned = (cosine > tuned.twin_cosine) & (scaled.shape[1] > 1)
+        pair = (apart < xp.where(aligned, *tuned.twins_apart)) & (index >= lag) & active & active[other]
+        twin |= pair | xp.roll(pair, -lag)
+    return xp.sum(squares * twin) > tuned.twin_share * xp.sum(squares)
 
 
 def _is_white(problem: Problem, residuals: Array, count: Array) -> Array:

@@ -6,12 +6,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from jaxjerk.model.misfit import Misfit, misfit_at
-from jaxjerk.model.noise import QUIET_SHARE, quiet_noise_level
 from jaxjerk.model.numerics import Array, lengths, positive
 from jaxjerk.model.objective import Weights, whitened_rows
 from jaxjerk.model.pacing.reading import Pacing
 from jaxjerk.model.samples import NO_RESTS, Rests, Samples, paths_of
-from jaxjerk.search.problem import ROUNDING, Problem, stated_noise
+from jaxjerk.search.problem import ROUNDING, Problem
 from jaxjerk.search.settings import SETTINGS
 from jaxjerk.search.window.goal import human_penalty
 
@@ -75,32 +74,10 @@ def _levels(problem: Problem) -> Array:
     Position and rotation share one whitening, so the ratio of their levels also depends on the sizes of their motions.
     """
     xp, tuned = problem.xp, SETTINGS.human
-    noise = xp.maximum(_unfiltered_noise(problem, _seconds_at_rest(problem)), tuned.least_noise * problem.scale)
+    noise = xp.maximum(problem.unfiltered, tuned.least_noise * problem.scale)
     noise = xp.where(noise > ROUNDING * problem.noise, noise, problem.noise)  # a constant channel has no noise or size
     balance = xp.hypot(noise, tuned.balance * problem.scale)
     return balance * xp.sqrt(xp.mean((noise / balance) ** 2))
-
-
-def _unfiltered_noise(problem: Problem, resting: Any) -> Array:
-    """Return the stated noise, or else an estimate that includes what a low-pass filter hides.
-
-    The means of short blocks show that, where the path is quietest. In a path that hardly rests they show its motion
-    instead, so the estimate is limited by how many seconds are spent `resting`.
-    """
-    xp, tuned, (time, *_, weight), pace = problem.xp, SETTINGS.human, problem.samples, problem.clock.pace
-    quiet = xp.stack([quiet_noise_level(time, path, weight, tuned.block * problem.clock.rounded) for path in problem.paths])
-    hidden = tuned.hidden_gain * xp.maximum(quiet - tuned.doubt * problem.measured, 0) * (problem.pacing.tremor_hz == 0)
-    rested = xp.minimum(xp.maximum(resting / (tuned.clear_rest * pace) - 0.5, 0), 1)
-    hidden = xp.minimum(hidden, (tuned.most_hidden[0] + rested * tuned.most_hidden[1]) * problem.scale)
-    noise = xp.maximum(problem.measured + hidden, problem.pacing.wobble)
-    return xp.where(stated_noise(problem.samples, problem.request) > 0, problem.measured, noise)
-
-
-def _seconds_at_rest(problem: Problem) -> Array:
-    """Return how long each channel spends in strides that are small for it."""
-    strides, whole = problem.strides()
-    small = problem.by_channel(strides**2) < (SETTINGS.human.rest_share * problem.size[None]) ** 2
-    return problem.xp.sum(small * (_waits(problem) * whole)[:, None], axis=0)
 
 
 def _rest_drift(problem: Problem, levels: Array) -> Any:
@@ -109,12 +86,8 @@ def _rest_drift(problem: Problem, levels: Array) -> Any:
         return 0.0
     xp, tuned, (strides, whole) = problem.xp, SETTINGS.human, problem.strides()
     sizes = xp.where(whole, lengths(strides / problem.by_column(levels)[None]), 0)
+    # Weight the samples by the time that they cover, since a cursor may not be sampled while it rests.
     order = xp.argsort(sizes)
-    passed = xp.cumsum((_waits(problem) * whole)[order])
-    strays = sizes[order[xp.sum(passed < QUIET_SHARE * passed[-1])]] / strides.shape[1] ** 0.5
+    passed = xp.cumsum((xp.diff(problem.time, append=problem.time[-1:]) * whole)[order])
+    strays = sizes[order[xp.sum(passed < tuned.quiet_share * passed[-1])]] / strides.shape[1] ** 0.5
     return xp.minimum(tuned.drift_over_stride * strays, tuned.most_drift * xp.max(problem.size / levels))
-
-
-def _waits(problem: Problem) -> Array:
-    """Return the time that each sample covers, which differs where a cursor is not sampled while it rests."""
-    return problem.xp.diff(problem.time, append=problem.time[-1:])

@@ -42,7 +42,7 @@ class Request(NamedTuple):
 class Problem:
     """What a fit needs to know of a segment.
 
-    A channel is the position, the velocity or the rotation. The last five fields have an entry for each channel.
+    A channel is the position, the velocity or the rotation. The last six fields have an entry for each channel.
     """
 
     samples: Samples  # timed from the first, with any padding last; the weights average 1
@@ -58,7 +58,8 @@ class Problem:
     size: Array  # the length of a typical submovement's vector
     scale: Array  # that size in the unit of the samples, adjusted for the sampling rate
     measured: Array  # the standard deviation of the noise on each axis, as estimated or given
-    noise: Array  # the level of the final fit: the measured noise, but at least a small share of the scale
+    unfiltered: Array  # that with any noise that a low-pass filter hides
+    noise: Array  # the level of the final fit: the unfiltered noise, but at least a small share of the scale
     rough: Array  # the level of early passes, which also allows for the error of an unfinished fit
 
     @property
@@ -191,8 +192,8 @@ def posed(samples: Samples, request: Request, pacing: Pacing, known: Array | Non
     scale = scale * xp.sqrt(rate * pace / tuned.reference_samples)
     stated = stated_noise(samples, request)
     measured = xp.where(stated > 0, stated, root(noise**2 + (request.jitter * size / stride) ** 2))
-    noise = xp.maximum(measured, (stated == 0) * pacing.wobble)
-    noise = xp.maximum(xp.maximum(noise, tuned.least * scale), ROUNDING * (xp.asarray(turning) | (scale == 0)))
+    unfiltered = measured + (stated == 0) * pacing.hidden_noise
+    noise = xp.maximum(xp.maximum(unfiltered, tuned.least * scale), ROUNDING * (xp.asarray(turning) | (scale == 0)))
 
     path, index, last = xp.concatenate(paths, axis=1), xp.arange(len(time)), xp.sum(weight > 0) - 1
     whitening = root(weight + request.endpoint_weight * ((index == 0) | (index == last)))[None]
@@ -212,6 +213,7 @@ def posed(samples: Samples, request: Request, pacing: Pacing, known: Array | Non
         size,
         scale,
         measured,
+        unfiltered,
         noise,
         rough,
     )

@@ -44,12 +44,7 @@ class Human:
 
     least_noise: float = 1e-4  # the noise that a noiseless signal is given, as a share of the motion's size
     balance: float = 0.01  # channels are weighed by their noise, or by this share of their size if that is larger
-    doubt: float = 1.5  # the factor by which two estimates of the same white noise may differ
-    block: float = 0.25  # in paces: the means over this long show the noise that a low-pass filter hides
-    hidden_gain: float = 2.5  # a factor on that noise, since the filter takes some from those means too
-    rest_share: float = 0.1  # a path rests where it goes less than this share of the motion's size in half a pace
-    clear_rest: float = 8.0  # in paces: with about so much rest, the quietest means are surely noise
-    most_hidden: tuple[float, float] = (0.001, 0.1)  # as shares of the motion's size: with no rest, and added by one
+    quiet_share: float = 0.1  # the quietest share of a recording, which stands in for its rests
     drift_over_stride: float = 0.7  # the drift's standard deviation, divided by the path's motion where quietest
     tremor_share: float = 0.7  # the standard deviation that a tremor is allowed on each axis, over its amplitude
     most_drift: float = 0.025  # the greatest drift, as a share of the motion's size, for a recording that never rests
@@ -224,6 +219,9 @@ class Evidence:
     chance: float = 3.0  # the standard deviations by which the χ² of white residuals may exceed its mean
     slack: float = 0.1  # a further share of that mean, which allows for small errors of the search
     stray_share: float = 0.02  # the share of submovements that may have the shortest duration, as noise can cause
+    twins_apart: tuple[float, float] = (0.45, 0.15)  # in durations: between the peaks of twins that are aligned, or not
+    twin_cosine: float = 0.85  # two vectors are aligned if the cosine of their angle is above this
+    twin_share: float = 0.85  # a fit with more of its squared vectors in twins has split a person's bells
     probes: int = 5  # a long recording is tried as exact if one of this many windows passes; a third fail by chance
 
 

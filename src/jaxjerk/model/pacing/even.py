@@ -1,5 +1,6 @@
 """A path at even times, which filters need, in NumPy or JAX."""
 
+import math
 from typing import Any, NamedTuple
 
 from jaxjerk.model.numerics import Array, interpolated, positive
@@ -39,3 +40,11 @@ class EvenPath(NamedTuple):
         before = self.xp.minimum(self.xp.floor(place), (self.last - 1).astype(time.dtype))
         earlier, later = (self.xp.take(self.points, before.astype(int) + lag, axis=0, mode="clip") for lag in (0, 1))
         return earlier + (place - before)[..., None] * (later - earlier)
+
+    def roughness(self, order: int) -> Array:
+        """Return the squared differences of that order around each point, scaled so that white noise gives its variance.
+
+        They are summed over the axes.
+        """
+        squares = self.xp.sum(self.xp.diff(self.points, n=order, axis=0) ** 2, axis=1) / math.comb(2 * order, order)
+        return self.xp.take(squares, self.xp.minimum(self.index - order // 2, self.last - order).clip(0), mode="clip")

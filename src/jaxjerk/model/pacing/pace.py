@@ -22,6 +22,7 @@ from jaxjerk.model.pacing.even import EvenPath
 from jaxjerk.model.roughness import ORDER
 
 BY_SPEED, BY_JERK = 3.75, 32 / 27**0.5  # the factors of the two ratios
+INTEGRATED = math.comb(2 * ORDER + 2, ORDER + 1) / math.comb(2 * ORDER, ORDER)  # undoes the scaling of that difference
 JERK_SHARE = 0.3  # the weight of the second ratio in their geometric mean
 SMOOTHING = 0.09  # the standard deviation of the smoothing, as a share of the duration; less lets ripples set the pace
 BLUR = 24.0  # smoothing adds about this many times its variance to the squared duration
@@ -49,12 +50,12 @@ class _Level(NamedTuple):
     moving_until: Any
 
 
-def pace_of(path: EvenPath, order: int, smoothed: Any = 0.0) -> Pace:
+def pace_of(path: EvenPath, order: int, hidden_noise: Any, smoothed: Any) -> Pace:
     """Return the pace of a path that was recorded as positions, or with `order` 1 as velocities.
 
     `smoothed` is the variance, in squared seconds, of any smoothing that the path has had already.
     """
-    xp, levels = path.xp, _levels(path, order, smoothed / path.step**2)
+    xp, levels = path.xp, _levels(path, order, hidden_noise, smoothed / path.step**2)
 
     # Take the first level that is smooth enough. A path that shows only part of a slow movement has none.
     clear, number = levels.clarity > 0, xp.arange(len(levels.clarity))
@@ -67,13 +68,15 @@ def pace_of(path: EvenPath, order: int, smoothed: Any = 0.0) -> Pace:
     return Pace(clear.any() * xp.exp(duration) * path.step, levels.clarity[after], *moving)
 
 
-def _levels(path: EvenPath, order: int, smoothed: Any) -> _Level:
+def _levels(path: EvenPath, order: int, hidden_noise: Any, smoothed: Any) -> _Level:
     """Return the levels along a first axis. On the host they end with the first that is smooth enough."""
-    xp, points = path.xp, path.points / positive(abs(path.points).max())
+    xp, unit = path.xp, positive(abs(path.points).max())
+    points = path.points / unit
 
-    # The noise is measured place by place, since late frames and a cursor's steps make more of it at speed.
-    noise = xp.sum(xp.diff(points, n=ORDER + order, axis=0) ** 2, axis=1) / math.comb(2 * ORDER, ORDER)
-    noise = xp.take(noise, xp.minimum(path.index - ORDER // 2, path.last - ORDER - order).clip(0), mode="clip")
+    # The noise is measured place by place, since late frames and a cursor's steps make more of it at speed. Where
+    # velocities were integrated, their noise shows in one more difference.
+    noise = path._replace(points=points).roughness(ORDER + order) * (1 if order == 0 else INTEGRATED)
+    noise += points.shape[1] * (hidden_noise / unit) ** 2
     advance = functools.partial(_next_level, path.last, noise, smoothed)
     reaches, filters = _filters(len(points), order)
     if xp is not np:

@@ -6,6 +6,7 @@ import numpy as np
 
 from jaxjerk.model.numerics import Array, positive
 from jaxjerk.model.pacing.even import EvenPath
+from jaxjerk.model.pacing.hidden_noise import hidden_noise_of
 from jaxjerk.model.pacing.pace import pace_of
 from jaxjerk.model.pacing.tremor import tremor_of, without_tremor
 from jaxjerk.model.pacing.wobble import wobble_of
@@ -21,7 +22,7 @@ class Pacing(NamedTuple):
     moving_until: Any  # and after this one
     tremor_hz: Any  # 0 if there is no tremor
     tremor_size: Array  # (channels,) its amplitude, as a length or an angle
-    wobble: Array  # (channels,) the noise level of a channel that holds nothing but filtered noise, or 0
+    hidden_noise: Array  # (channels,) a white noise that stands for what a low-pass filter has smoothed
 
 
 def steady_pacing(pace: float, channels: int) -> Pacing:
@@ -42,14 +43,18 @@ def pacing_of_paths(time: Array, paths: list[Array], kept: Array, order: int) ->
     hertz, sizes = map(xp.stack, zip(*map(tremor_of, even), strict=True))
     hertz = hertz[xp.argmax(hertz > 0)]
 
-    paces = []
-    for path in even:
-        steady, smoothed = without_tremor(path, hertz)
-        paces.append(pace_of(steady, order, smoothed))
-    seconds, clarity, moving_from, moving_until = map(xp.stack, zip(*paces, strict=True))
-    wobble = xp.stack([wobble_of(path, own) / path.step**order for path, own in zip(even, seconds, strict=True)])
-    clarity = clarity * (wobble == 0)
+    paces, hidden = map(xp.stack, zip(*(_channel(path, hertz, order) for path in even), strict=True))
+    seconds, clarity, moving_from, moving_until = paces.T
     clear, span = clarity > 0, even[0].span
     pace = clear.any() * xp.exp(xp.sum(clarity * xp.log(positive(seconds))) / positive(xp.sum(clarity)))
     moving_from = clear.any() * xp.min(xp.where(clear, moving_from, span))
-    return Pacing(pace, moving_from, xp.max(xp.where(clear, moving_until, ~clear.any() * span)), hertz, sizes, wobble)
+    return Pacing(pace, moving_from, xp.max(xp.where(clear, moving_until, ~clear.any() * span)), hertz, sizes, hidden)
+
+
+def _channel(path: EvenPath, tremor_hz: Any, order: int) -> tuple[Array, Any]:
+    """Return one channel's `Pace` as an array, and its hidden noise. A channel of nothing but noise has no clarity."""
+    steady, smoothed = without_tremor(path, tremor_hz)
+    hidden = (tremor_hz == 0) * hidden_noise_of(path) if order == 0 else 0 * tremor_hz
+    pace = pace_of(steady, order, hidden, smoothed)
+    wobble = wobble_of(path, pace.seconds) / path.step**order
+    return path.xp.stack(pace._replace(clarity=pace.clarity * (wobble == 0))), path.xp.maximum(hidden, wobble)

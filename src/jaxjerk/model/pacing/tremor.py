@@ -14,12 +14,12 @@ from jaxjerk.model.pacing.even import EvenPath
 BAND = (3.0, 12.0)  # in hertz: from cerebellar tremor to physiological tremor
 RESOLUTION, SIDE = 0.25, 2.0  # in hertz: the spacing of the spectra, and how far from a peak its background is taken
 FRAMES, FRAME_RATE, FRAME_WIDTH = 24, 50.0, 0.2  # so many spectra, at this rate, under a Gaussian of so many seconds
-STEADY = 0.3  # a tremor's power is that which all but this share of the frames reach
+STEADY = 0.15  # a tremor's power is that which all but this share of the frames reach
 PROMINENCE = 6.0  # the least ratio of that power to the background on either side
 FEWEST_CYCLES = 4.0  # a shorter recording cannot show that an oscillation goes on
 SIZES = (2e-3, 0.25)  # the range of a tremor's amplitude, as a share of the range of the slower motion
 AT_REST = 0.15  # the slower motion rests below this share of its highest speed
-LASTING = 0.5  # a tremor keeps at least this share of its power there
+LASTING = 0.25  # the steady power of a tremor is at least this share of its mean power there
 
 _LAGS = np.arange(-round(2.5 * FRAME_WIDTH * FRAME_RATE), round(2.5 * FRAME_WIDTH * FRAME_RATE) + 1) / FRAME_RATE
 _HERTZ = np.arange(BAND[0] - SIDE, BAND[1] + SIDE + RESOLUTION / 2, RESOLUTION)
@@ -43,12 +43,14 @@ def tremor_of(path: EvenPath) -> Tremor:
     frequency = hertz[peak] + RESOLUTION * xp.clip((right - left) / (2 * positive(2 * top - left - right)), -0.5, 0.5)
     narrow = speeds[peak] > PROMINENCE * xp.maximum(speeds[peak - side], speeds[peak + side])
 
-    own, resting = power[:, peak], slow_speed < AT_REST * xp.max(slow_speed)
-    size = root(xp.sort(own)[FRAMES // 2])
-    goes_on = resting.any() & (xp.sum(own * resting) > LASTING * size**2 * xp.sum(resting).astype(dtype))
-    outrun = xp.max(slow_speed) > 2 * np.pi * frequency * size
-    rides = (size > SIZES[0] * slow_range) & (size < SIZES[1] * slow_range) & (goes_on | outrun)
-    found = narrow & rides & (path.span * frequency > FEWEST_CYCLES)
+    # Movement has some power in the band too, so the size is taken from the rests, if they show a smaller one.
+    own, resting = power[:, peak], (slow_speed < AT_REST * xp.max(slow_speed)).astype(dtype)
+    usual, at_rest = xp.sort(own)[FRAMES // 2], xp.sum(own * resting) / positive(xp.sum(resting))
+    rests = xp.sum(resting) >= STEADY * FRAMES
+    size = root(xp.where(rests, xp.minimum(at_rest, usual), usual))
+    goes_on = xp.where(rests, steady[peak] > LASTING * size**2, xp.mean(slow_speed) > 2 * np.pi * frequency * size)
+    rides = (size > SIZES[0] * slow_range) & (size < SIZES[1] * slow_range)
+    found = narrow & rides & goes_on & (path.span * frequency > FEWEST_CYCLES)
     return Tremor(found * frequency, found * size)
 
 

@@ -4,7 +4,6 @@ Filtered noise is smooth, so it looks like quick submovements. But it gets nowhe
 rhythm. A reach gets somewhere, a flick out and back has rests around it, and tapping has a rhythm.
 """
 
-import math
 from typing import Any
 
 import numpy as np
@@ -29,7 +28,7 @@ PLACES = 256  # the path is looked at in so many places, whatever its length
 def wobble_of(path: EvenPath, pace: Any) -> Any:
     """Return the white noise, in each sample, that covers a path of filtered noise. It is 0 for any other path."""
     xp, dtype = path.xp, path.points.dtype
-    quick = (pace > 0) & (pace < SLOWEST_PACE)
+    quick = (pace > 0) & (pace < SLOWEST_PACE) & (len(path.points) > 8)
     if xp is np and not quick:
         return 0 * pace
     pace = positive(pace)
@@ -73,8 +72,5 @@ def wobble_of(path: EvenPath, pace: Any) -> Any:
 
 def _has_white_noise(path: EvenPath) -> Array:
     """Return whether eighth differences show about as much noise as fourth ones, as they do only if it is white."""
-    xp, variances = path.xp, []
-    for order in (4, 8):
-        squares = xp.sum(xp.diff(path.points, n=order, axis=0) ** 2, axis=1)
-        variances.append(xp.sum(squares * (path.index[order:] <= path.last)) / math.comb(2 * order, order))
-    return 2 * variances[1] > variances[0]
+    fourth, eighth = (path.xp.sum(path.roughness(order) * (path.index <= path.last)) for order in (4, 8))
+    return 2 * eighth > fourth

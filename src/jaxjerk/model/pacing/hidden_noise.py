@@ -1,0 +1,38 @@
+"""Estimate the noise that a low-pass filter hides, from where a moving body rests, in NumPy or JAX.
+
+Differences of neighbouring samples do not show such noise. But it takes the path as far in one stride as in three,
+while sway and motion go further in the longer time. Filters are the tracker's, so these times are in seconds.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import gammaincinv
+
+from jaxjerk.model.numerics import positive, quantile, root
+from jaxjerk.model.pacing.even import EvenPath
+from jaxjerk.model.roughness import ORDER
+
+STRIDE = 0.13  # in seconds: noise is no longer correlated after this, even behind a filter at 4 Hz
+QUIET_SHARE = 0.25  # the quietest share of the strides, which stands in for the rests
+SHORTEST_SPAN = 1.5  # in seconds: a shorter path has too few strides
+LOUDEST = 0.12  # as a share of the longest stride: a path that is never quieter than this does not rest
+DOUBT = 1.5  # the factor by which an estimate of noise may be off
+PLACES = 256  # the path is looked at in so many places, whatever its length
+
+
+def hidden_noise_of(path: EvenPath) -> Any:
+    """Return a white noise in each sample that is as harmful as the filtered noise, beyond the white noise that shows."""
+    xp, axes = path.xp, path.points.shape[1]
+    time = (path.span - 3 * STRIDE) * xp.asarray(np.linspace(0, 1, PLACES), path.points.dtype)
+    unit, start, every = positive(abs(path.points).max()), path.at(time), xp.ones(PLACES, bool)
+    one, three = (xp.sum(((path.at(time + strides * STRIDE) - start) / unit) ** 2, axis=1) for strides in (1, 3))
+    quiet_one, quiet_three = (quantile(squares, every, QUIET_SHARE) for squares in (one, three))
+
+    # Sway grows at least as a random walk does, whose squared strides are in proportion to their time.
+    quiet = float(gammaincinv(axes / 2, QUIET_SHARE))  # half that quantile of χ²
+    variance = (3 * quiet_one - quiet_three) / 2 / (4 * quiet)
+    rests = (path.span > SHORTEST_SPAN) & (quiet_one < LOUDEST**2 * xp.max(three))
+    white = xp.take(path.roughness(ORDER), (time / path.step).astype(int), mode="clip") / unit**2
+    white = quantile(white, every, QUIET_SHARE) / (2 * quiet)
+    return rests * DOUBT * unit * root((variance - DOUBT**2 * white) * STRIDE / path.step)
