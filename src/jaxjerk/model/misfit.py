@@ -35,7 +35,7 @@ class Misfit(NamedTuple):
 
     row: Any = 0.052  # samples are averaged into rows of this length, so that the sampling rate does not matter
     border: Any = 0.0  # a time at which one row ends and the next begins
-    smoothing: Any = 0.07  # the path is smoothed over this time, so that noise does not count as speed
+    smoothing: Any = 0.08  # the path is smoothed over this time, so that noise does not count as speed
 
     # Shape: a real speed profile is skewed, and the limb adds noise in proportion to its speed.
     shape_gain: Any = 0.02  # the gain of the shape term, on the local RMS speed
@@ -43,11 +43,11 @@ class Misfit(NamedTuple):
     spread: Any = 0.33  # the width of the Gaussian window for the local RMS speed and the local white noise
 
     # Bend: a submovement curves away from its chord, to one side for all of its duration.
-    bend_gain: Any = 0.0113  # the gain of the bend term, on the speed at that moment
+    bend_gain: Any = 0.0122  # the gain of the bend term, on the speed at that moment
     bend_time: Any = 1.4  # the correlation time of the bend term
 
     # Drift: a limb settles and drifts after a large movement.
-    drift_gain: Any = 0.0055  # the gain of the drift term, on the recent speed, which is the greatest speed nearby
+    drift_gain: Any = 0.007  # the gain of the drift term, on the recent speed, which is the greatest speed nearby
     drift_time: Any = 1.1  # the correlation time of the drift term
     memory: Any = 4.5  # the time in which a movement's effect on the recent speed fades by a factor of e
     rest_drift: Any = 0.0  # the standard deviation of the drift at rest, in units of the noise

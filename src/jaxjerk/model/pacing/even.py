@@ -48,3 +48,10 @@ class EvenPath(NamedTuple):
         """
         squares = self.xp.sum(self.xp.diff(self.points, n=order, axis=0) ** 2, axis=1) / math.comb(2 * order, order)
         return self.xp.take(squares, self.xp.minimum(self.index - order // 2, self.last - order).clip(0), mode="clip")
+
+    def has_white_noise(self) -> Any:
+        """Return whether eighth differences show about as much noise as fourth ones, as they do only if it is white."""
+        if len(self.points) <= 8:
+            return True
+        fourth, eighth = (self.xp.sum(self.roughness(order) * (self.index <= self.last)) for order in (4, 8))
+        return 2 * eighth > fourth

@@ -9,15 +9,17 @@ from typing import Any
 import numpy as np
 from scipy.special import gammaincinv
 
-from jaxjerk.model.numerics import positive, quantile, root
+from jaxjerk.model.numerics import Array, positive, quantile, root
 from jaxjerk.model.pacing.even import EvenPath
 from jaxjerk.model.roughness import ORDER
 
 STRIDE = 0.13  # in seconds: noise is no longer correlated after this, even behind a filter at 4 Hz
-QUIET_SHARE = 0.25  # the quietest share of the strides, which stands in for the rests
+QUIET_SHARE = 0.4  # the quietest share of the strides, which stands in for the rests
+STILLEST_SHARE = 0.1  # if this share is much quieter still, the others hold motion
 SHORTEST_SPAN = 1.5  # in seconds: a shorter path has too few strides
-LOUDEST = 0.12  # as a share of the longest stride: a path that is never quieter than this does not rest
+LOUDEST = 0.08  # as a share of the longest stride: a path that is never quieter than this does not rest
 DOUBT = 1.5  # the factor by which an estimate of noise may be off
+WHITE_DOUBT = 8.0  # a filter leaves no white noise, or else only a far smaller one from rounding
 PLACES = 256  # the path is looked at in so many places, whatever its length
 
 
@@ -27,12 +29,15 @@ def hidden_noise_of(path: EvenPath) -> Any:
     time = (path.span - 3 * STRIDE) * xp.asarray(np.linspace(0, 1, PLACES), path.points.dtype)
     unit, start, every = positive(abs(path.points).max()), path.at(time), xp.ones(PLACES, bool)
     one, three = (xp.sum(((path.at(time + strides * STRIDE) - start) / unit) ** 2, axis=1) for strides in (1, 3))
-    quiet_one, quiet_three = (quantile(squares, every, QUIET_SHARE) for squares in (one, three))
+    white = xp.take(path.roughness(ORDER), (time / path.step).astype(int), mode="clip") / unit**2
+
+    def variance(squares: Array, share: float) -> Any:
+        """Return the variance on each axis of Gaussian vectors, from a quantile of their squared lengths."""
+        return quantile(squares, every, share) / (2 * float(gammaincinv(axes / 2, share)))
 
     # Sway grows at least as a random walk does, whose squared strides are in proportion to their time.
-    quiet = float(gammaincinv(axes / 2, QUIET_SHARE))  # half that quantile of χ²
-    variance = (3 * quiet_one - quiet_three) / 2 / (4 * quiet)
-    rests = (path.span > SHORTEST_SPAN) & (quiet_one < LOUDEST**2 * xp.max(three))
-    white = xp.take(path.roughness(ORDER), (time / path.step).astype(int), mode="clip") / unit**2
-    white = quantile(white, every, QUIET_SHARE) / (2 * quiet)
-    return rests * DOUBT * unit * root((variance - DOUBT**2 * white) * STRIDE / path.step)
+    quiet, stillest = variance(one, QUIET_SHARE), variance(one, STILLEST_SHARE)
+    noise = (3 * quiet - variance(three, QUIET_SHARE)) / 4
+    noise -= (DOUBT**2 + WHITE_DOUBT**2 * path.has_white_noise()) * variance(white, QUIET_SHARE)
+    rests = (path.span > SHORTEST_SPAN) & (quiet < DOUBT**2 * stillest) & (axes * quiet < LOUDEST**2 * xp.max(three))
+    return rests * DOUBT * unit * root(noise * STRIDE / path.step)

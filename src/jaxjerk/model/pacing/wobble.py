@@ -28,7 +28,7 @@ PLACES = 256  # the path is looked at in so many places, whatever its length
 def wobble_of(path: EvenPath, pace: Any) -> Any:
     """Return the white noise, in each sample, that covers a path of filtered noise. It is 0 for any other path."""
     xp, dtype = path.xp, path.points.dtype
-    quick = (pace > 0) & (pace < SLOWEST_PACE) & (len(path.points) > 8)
+    quick = (pace > 0) & (pace < SLOWEST_PACE)
     if xp is np and not quick:
         return 0 * pace
     pace = positive(pace)
@@ -52,7 +52,7 @@ def wobble_of(path: EvenPath, pace: Any) -> Any:
 
     width = xp.max(lengths(points - points[xp.argmax(lengths(points))][None]))
     least = (
-        LEAST_WINDING * xp.maximum(pace / QUICKEST_PACE, 1) * (1 + (UNFILTERED_WINDING - 1) * _has_white_noise(path))
+        LEAST_WINDING * xp.maximum(pace / QUICKEST_PACE, 1) * (1 + (UNFILTERED_WINDING - 1) * path.has_white_noise())
     )
     winds = axes * paces * xp.mean(lengths(own)) > least * width
     times, inside = around(MEAN_OVER)
@@ -68,9 +68,3 @@ def wobble_of(path: EvenPath, pace: Any) -> Any:
     )
     irregular = xp.max(rhythm) < (MOST_RHYTHM[0] + MOST_RHYTHM[1] * chance) * xp.trace(covariance)
     return (quick & winds & stays & restless & irregular) * extent * root(pace / path.step) / 2
-
-
-def _has_white_noise(path: EvenPath) -> Array:
-    """Return whether eighth differences show about as much noise as fourth ones, as they do only if it is white."""
-    fourth, eighth = (path.xp.sum(path.roughness(order) * (path.index <= path.last)) for order in (4, 8))
-    return 2 * eighth > fourth
