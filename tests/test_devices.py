@@ -28,6 +28,7 @@ for choice, device in ((first, first), (second, second), ("cpu", first)):
         assert devices_of(lambda: run(call(kernel, 4, np.zeros(4)))) == {device}
 
 batch.trials_kernel, batch.fit_trials = lambda form: kernel, lambda samples, requests, due, form: (samples, requests)
+batch.PACING = kernel
 samples = Samples(np.zeros((4, 5), "float32"))
 for device in (first, second):
     def fit(samples):

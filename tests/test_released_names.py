@@ -4,8 +4,10 @@ import pytest
 from public_names import SEPARATOR, describe
 from support import DATA
 
-# This default was changed on purpose. It is still 0.6, except for SLEAP's files, which have their own.
-LINES = (DATA / "released-names.txt").read_text("utf-8").replace("likelihood=0.6", "likelihood=None").splitlines()
+# Two defaults were changed on purpose, as CHANGELOG.md says: the least likelihood depends on the format, and the bounds
+# on duration follow the pace. `fit_window` reads no pace, and keeps its bounds.
+TEXT = (DATA / "released-names.txt").read_text("utf-8").replace("likelihood=0.6", "likelihood=None")
+LINES = [line if "fit_window" in line else line.replace("=(0.08, 1.0)", "=None") for line in TEXT.splitlines()]
 RELEASED = {subject: items for subject, *items in (line.split(SEPARATOR) for line in LINES)}
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from support import DISPLACEMENT, TIME, assert_finds, noise, positions, progress, rotations, wander
+from support import DISPLACEMENT, TIME, angle_between, assert_finds, noise, positions, progress, rotations, wander
 
 from jaxjerk import JaxJerkError, Recording, decompose
 from jaxjerk.decomposition import checks
@@ -154,3 +154,24 @@ def test_limits_are_stated(monkeypatch):
     monkeypatch.setattr(checks, "MOST_SAMPLES", 199)
     with pytest.raises(JaxJerkError, match="200 samples are past the limit of 199"):
         decompose(Recording(TIME, position=positions()))
+
+
+@pytest.mark.parametrize(
+    "frames", [np.arange(200) // 3 * 3, np.r_[:40, np.full(12, 39), 52:200]], ids=["a slower sensor", "a brief stall"]
+)
+def test_a_pose_whose_rotation_repeats_keeps_its_positions(frames):
+    recording = Recording(TIME, position=positions(), rotation=rotations()[frames])
+    fit = decompose(recording)
+    assert_finds(fit, within=0.03)
+    assert len(fit.rows) == 200
+    assert angle_between(fit.samples(recording).rotation, rotations()[fit.rows]).max() < 0.03
+
+
+@pytest.mark.parametrize("factor", [0.25, 6])
+def test_the_same_faults_are_found_at_any_pace(factor):
+    time, path = np.delete(TIME + 2 * (TIME >= 1.7), np.s_[60:85]), np.delete(teleported(), np.s_[60:85], axis=0)
+    path[30] += 0.03
+    path[115:127] = path[114]
+    usual, other = (cleaned(Recording(speed * time, position=path), Options())[0] for speed in (1, factor))
+    assert [rows.tolist() for rows in other] == [rows.tolist() for rows in usual]
+    assert [len(rows) for rows in usual] == [74, 58, 30]

@@ -58,7 +58,7 @@ class StreamCall(Options):
     dims: Annotated[int, "The dimensions of the position, or 0 for no position."] = 3
     rotation: Annotated[bool, "Whether the samples have a rotation."] = False
     delay: Annotated[
-        float | None, "Seconds from a submovement's end until it is final. About two paces unless given."
+        float | None, "Seconds from a submovement's end until it is final. About 1.6 paces unless given."
     ] = None
     refresh: Annotated[float, "The seconds of new samples that must arrive before the next search."] = 0.02
     name: Annotated[str, "The track's name, as a label for the result."] = ""

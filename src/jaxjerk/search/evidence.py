@@ -83,4 +83,5 @@ def _is_white(problem: Problem, residuals: Array, count: Array) -> Array:
     least = xp.where(problem.scale > 0, xp.minimum(tuned.least_residual * problem.scale, problem.noise), problem.noise)
     cost, values = cost_of_means(problem, residuals / problem.by_column(xp.maximum(deviation, least))[None])
     freedom = xp.maximum(values - unknowns, values / 4)
-    return cost <= (1 + tuned.slack) * freedom + tuned.chance * xp.sqrt(2 * freedom)
+    spread = 2 / (9 * freedom)  # the cube root of χ² over its mean is nearly normal, with this variance
+    return cost <= freedom * (tuned.slack + (1 - spread + tuned.chance * xp.sqrt(spread)) ** 3)

@@ -17,7 +17,7 @@ class Clock:
     shortest: float = 0.13  # in paces: the default bounds on duration, which allow quick corrections to a slow reach
     longest: float = 4.0
     typical: float = 1.15  # in paces: the centre of the duration prior
-    fewest_steps: float = 2.0  # a shorter submovement, in sampling intervals, could not be told from a tracker's jump
+    fewest_steps: float = 3.0  # in sampling intervals: a shorter bell could trace any step of a tracker
     usual_pace: float = 0.4  # in seconds: the pace of a body that has not moved
     steps_an_octave: int = 8  # rows and windows follow the pace in steps, so that a slight change of it moves no border
     coarsest_step: float = 0.4  # in seconds: samples that are further apart must be timed in another unit

@@ -125,9 +125,10 @@ def _traces(recording: Recording, rows: Indices, step: float, rules: Rules) -> l
 
 
 def _held(traces: list[Trace], samples: int, rules: Rules) -> tuple[Mask, Mask]:
-    """Return the repeated frames and the frozen samples. A fault in either channel spoils the whole sample."""
+    """Return the repeated frames and the frozen samples. A freeze of either channel spoils the whole sample."""
     repeated, frozen = np.zeros((2, samples), bool)
     for stale, lost in map(held_samples, traces):
+        stale[1:] &= traces[0].steps == 0  # a position that moves on is kept, whatever the rotation does
         repeated, frozen = repeated | (stale & rules.drop_repeats), frozen | (lost & rules.drop_frozen)
     if samples - np.count_nonzero(repeated | frozen) < FEWEST_SAMPLES:
         raise RecordingError(

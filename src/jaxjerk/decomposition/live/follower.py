@@ -41,7 +41,7 @@ class Follower:
         self._pending = self._rest = _resting(self.ledger.less_final(first), options)  # on the ledger's clock
         self._latest: tuple[LongProblem, Estimate] | None = None
         self._schedule, self._belief, self._evidently_exact = schedule, belief, False
-        self._searched_until, self.history = -np.inf, History(first, options)
+        self._searched_until, self.history = -np.inf, History(first, options, schedule)
 
     def window_start(self, wanted: float) -> float:
         """Return a time that is not before the last final onset, nor after the first pending one."""
@@ -54,7 +54,7 @@ class Follower:
             return
         samples, ledger = self.ledger.less_final(window), self.ledger
         origin, earliest = samples.time[0], 0.0 if ledger.count or ledger.samples else -np.inf
-        pacing, weights = self.history.reading(window, jitter, self._schedule.window_seconds)
+        pacing, weights = self.history.reading(window, jitter)
         problem = LongProblem.of(samples._replace(time=samples.time - origin), self.options, jitter, scales, pacing)
         self._schedule.clock, ledger.pacing = problem.clock, problem.reported_pacing
         start = self._pending._replace(onset=np.maximum(self._pending.onset - origin, earliest))

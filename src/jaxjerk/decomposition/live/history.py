@@ -6,11 +6,12 @@ far the body drifts where it is quietest.
 
 import numpy as np
 
+from jaxjerk.decomposition.live.schedule import Schedule
 from jaxjerk.decomposition.long.layout import windowed_human_weights
 from jaxjerk.decomposition.long.problem import LongProblem
 from jaxjerk.decomposition.options import Options
 from jaxjerk.model.objective import Samples, Weights
-from jaxjerk.model.pacing.reading import Pacing
+from jaxjerk.model.pacing.reading import Pacing, pacing_of
 from jaxjerk.recording import Floats
 
 KEPT_SAMPLES = 8192  # 90 s of a headset: enough to hold some rests, and few enough to look through within a frame
@@ -18,12 +19,13 @@ STALE_SHARE = 0.05  # of the kept time: fewer new samples hardly move a settled 
 SOON = 0.1  # in paces: the wait after a reading that has changed; it doubles while the readings stay the same
 CHANGE = 0.1  # a reading has changed if its pace, or the size of the motion, differs by this share
 SURPRISE = 3.0  # in sizes of the motion so far: a body that moves further since the last reading is read at once
+FIRST_MOVEMENT = 2.0  # in paces: so long after the motion begins, it can only slow the clock down
 ROUNDING = 1e-7  # of the angle between two equal quaternions
 
 
 class History:
-    def __init__(self, first: Samples, options: Options) -> None:
-        self._options, self._count = options, 0
+    def __init__(self, first: Samples, options: Options, schedule: Schedule) -> None:
+        self._options, self._schedule, self._count = options, schedule, 0
         self._dims = 0 if first.position is None else first.position.shape[1]
         self._rows = np.zeros((KEPT_SAMPLES, _as_rows(first).shape[1]))  # a ring, in which the oldest is overwritten
         self._reading: tuple[Pacing, Weights] | None = None
@@ -36,14 +38,11 @@ class History:
         self._rows[(self._count + np.arange(len(rows))) % KEPT_SAMPLES] = rows
         self._count += len(rows)
 
-    def reading(self, window: Samples, jitter: float, span: float) -> tuple[Pacing, Weights]:
-        """Return the pacing and the weights of the kept samples and the window together, on the window's clock.
-
-        The rows of the weights suit a window of `span` seconds.
-        """
+    def reading(self, window: Samples, jitter: float) -> tuple[Pacing, Weights]:
+        """Return the pacing and the weights of the kept samples and the window together, on the window's clock."""
         latest = _as_rows(window)
         if self._reading is None or self._is_stale(latest[-1]):
-            self._reading = self._read(latest, jitter, span)
+            self._reading = self._read(latest, jitter)
         pacing, weights = self._reading
         assert weights.misfit is not None
         border = float(weights.misfit.border + self._origin - window.time[0]) % weights.misfit.row
@@ -56,18 +55,28 @@ class History:
             distances.append(2 * np.arccos(min(abs(now[-4:] @ self._last[-4:]), 1)))
         return waited > self._wait or bool(np.any(distances > SURPRISE * self._pace_and_sizes[1:] + ROUNDING))
 
-    def _read(self, latest: Floats, jitter: float, span: float) -> tuple[Pacing, Weights]:
+    def _read(self, latest: Floats, jitter: float) -> tuple[Pacing, Weights]:
         kept = self._rows[np.arange(max(self._count - KEPT_SAMPLES, 0), self._count) % KEPT_SAMPLES]
         time, position, rotation = np.split(np.concatenate([kept, latest]), [1, 1 + self._dims], axis=1)
         self._origin, time = time[0, 0], time[:, 0] - time[0, 0]
         samples = Samples(time, *(part if part.shape[1] else None for part in (position, rotation)))
-        problem = LongProblem.of(samples._replace(weight=np.ones(len(time))), self._options, jitter)
+        samples = samples._replace(weight=np.ones(len(time)))
+        problem = LongProblem.of(samples, self._options, jitter, pacing=self._pacing(samples))
 
         now = np.append(problem.clock.pace, problem.size)
         settled = np.allclose(now, self._pace_and_sizes, rtol=CHANGE, atol=0)
         self._wait = max(settled * min(2 * self._wait, STALE_SHARE * time[-1]), SOON * problem.clock.pace)
         self._last, self._pace_and_sizes = latest[-1], now
-        return problem.pacing, windowed_human_weights(problem, span)
+        return problem.pacing, windowed_human_weights(problem, self._schedule.window_seconds)
+
+    def _pacing(self, samples: Samples) -> Pacing:
+        """Read only settled samples, since a jump that has not been noticed yet would set the pace."""
+        settled = max(int(np.searchsorted(samples.time, samples.time[-1] - self._schedule.settling)), 1)
+        pacing = pacing_of(Samples(*(None if part is None else part[:settled] for part in samples)))
+
+        # The beginning of a first movement looks quicker than the whole will be.
+        begun = samples.time[settled - 1] - pacing.moving_from < FIRST_MOVEMENT * pacing.pace
+        return pacing._replace(pace=max(pacing.pace, self._schedule.clock.pace)) if begun or not pacing.pace else pacing
 
 
 def _as_rows(samples: Samples) -> Floats:

@@ -4,7 +4,8 @@ from jaxjerk.decomposition.options import Options
 from jaxjerk.keywords import within
 from jaxjerk.search.clock import host_clock
 
-DELAY = 0.75  # in long durations: the default time from a submovement's end until it is final
+# The default time from a submovement's end until it is final: in long durations, and in the longest if that is given.
+DELAY, BOUNDED_DELAY = 0.65, 0.75
 MOST_DELAY = 4  # in long durations at the usual pace: a longer window would overflow the slots
 SETTLE = 4  # in short durations: an older sample's verdict no longer changes
 LONGEST_HOP = 0.2  # in long durations: a larger push is followed in steps
@@ -13,6 +14,7 @@ LONGEST_HOP = 0.2  # in long durations: a larger push is followed in steps
 class Schedule:
     def __init__(self, options: Options, delay: float | None, refresh: float) -> None:
         self.clock = usual = host_clock(options.duration)
+        self._share = BOUNDED_DELAY if options.duration else DELAY
         least, most = SETTLE * usual.short, MOST_DELAY * usual.long
         self._delay = None if delay is None else within("delay", delay, round(least, 9), most)
         self.refresh = within("refresh", refresh, 0, LONGEST_HOP * usual.long)
@@ -20,7 +22,7 @@ class Schedule:
 
     @property
     def delay(self) -> float:
-        return self._delay or max(DELAY * self.clock.long, SETTLE * self.clock.short)
+        return self._delay or max(self._share * self.clock.long, SETTLE * self.clock.short)
 
     @property
     def settling(self) -> float:

@@ -27,6 +27,8 @@ JERK_SHARE = 0.3  # the weight of the second ratio in their geometric mean
 SMOOTHING = 0.09  # the standard deviation of the smoothing, as a share of the duration; less lets ripples set the pace
 BLUR = 24.0  # smoothing adds about this many times its variance to the squared duration
 BELL_CONTRAST = 1.284  # the RMS speed of a lone bell over its mean speed, with the weights that it gets here
+NEARLY = 0.5  # a level may fall this short, as a logarithm, if the next would smooth shallow bells into a glide
+GLIDE = 1e-3  # the factor on the clarity of a path that only glides, so that any other channel sets the pace
 NEARBY = 3  # in reaches of the filter on each side: the span over which the speed tells motion from rest
 FAINT = 0.2  # motion below this share of the highest speed hardly counts, since it may be noise
 CLEAR = np.array([10.0, 2.0])  # the least ratios of the squared speed and acceleration to those of the noise
@@ -59,13 +61,19 @@ def pace_of(path: EvenPath, order: int, hidden_noise: Any, smoothed: Any) -> Pac
 
     # Take the first level that is smooth enough. A path that shows only part of a slow movement has none.
     clear, number = levels.clarity > 0, xp.arange(len(levels.clarity))
-    enough = clear & (levels.excess <= 0)
+    turns = xp.concatenate([levels.excess[1:] > levels.excess[:-1], xp.zeros(1, bool)])
+    enough = clear & (levels.excess <= NEARLY * turns)
     after = xp.where(enough.any(), xp.argmax(enough), xp.argmax(clear * number))
-    before = xp.where(enough.any() & (after > 0) & clear[after - 1], after - 1, after)
+    before = xp.where((levels.excess[after] <= 0) & (after > 0) & clear[after - 1], after - 1, after)
     back = -levels.excess[after] / positive(levels.excess[before] - levels.excess[after])
     duration = levels.duration[after] + back * (levels.duration[before] - levels.duration[after])
+    duration -= xp.maximum(
+        levels.excess[after], 0
+    )  # a glide would give any duration, so take that which its level suits
     moving = (part[after] * path.step for part in (levels.moving_from, levels.moving_until))
-    return Pace(clear.any() * xp.exp(duration) * path.step, levels.clarity[after], *moving)
+    return Pace(
+        clear.any() * xp.exp(duration) * path.step, levels.clarity[after] * xp.where(enough.any(), 1, GLIDE), *moving
+    )
 
 
 def _levels(path: EvenPath, order: int, hidden_noise: Any, smoothed: Any) -> _Level:
@@ -116,7 +124,6 @@ def _next_level(last: Any, noise: Array, smoothed: Any, points: Array, own: Any)
     duration += JERK_SHARE * (math.log(BY_JERK) + acceleration - jerk)
     duration += xp.log(positive(xp.sum(weight * sizes[0] ** 2) / positive(squares[0]) / BELL_CONTRAST**2)) / 2
     excess = duration - xp.log(variance / SMOOTHING**2) / 2
-    duration -= xp.maximum(excess - 1, 0)  # a steady glide would give any duration
     duration += xp.log(xp.maximum(1 - BLUR * (variance + smoothed) * xp.exp(-2 * duration), 0.25)) / 2
 
     clear = xp.all(squares[:2] > xp.asarray(CLEAR, points.dtype) * noises[:2]) & (2 * reach <= last)

@@ -46,7 +46,7 @@ def pacing_of_paths(time: Array, paths: list[Array], kept: Array, order: int) ->
     paces, hidden = map(xp.stack, zip(*(_channel(path, hertz, order) for path in even), strict=True))
     seconds, clarity, moving_from, moving_until = paces.T
     clear, span = clarity > 0, even[0].span
-    pace = clear.any() * xp.exp(xp.sum(clarity * xp.log(positive(seconds))) / positive(xp.sum(clarity)))
+    pace = xp.sum(clarity) / positive(xp.sum(clarity / positive(seconds)))  # nearer to that of the quicker channel
     moving_from = clear.any() * xp.min(xp.where(clear, moving_from, span))
     return Pacing(pace, moving_from, xp.max(xp.where(clear, moving_until, ~clear.any() * span)), hertz, sizes, hidden)
 

@@ -39,8 +39,8 @@ def tremor_of(path: EvenPath) -> Tremor:
     # Compare speeds. The power of slow motion falls with frequency, and that of noise rises.
     hertz, speeds = xp.asarray(_HERTZ, dtype), steady * xp.asarray(_HERTZ**2, dtype)
     peak = side + xp.argmax(speeds[side:-side] * (hertz[side:-side] * path.step < 0.4))
-    left, top, right = xp.log(positive(speeds[peak + xp.arange(-1, 2)]))
-    frequency = hertz[peak] + RESOLUTION * xp.clip((right - left) / (2 * positive(2 * top - left - right)), -0.5, 0.5)
+    left, top, right = xp.log(positive((speeds * hertz**2)[peak + xp.arange(-1, 2)]))  # as they were transformed
+    frequency = hertz[peak] + RESOLUTION * xp.clip((right - left) / (2 * positive(2 * top - left - right)), -1.5, 1.5)
     narrow = speeds[peak] > PROMINENCE * xp.maximum(speeds[peak - side], speeds[peak + side])
 
     # Movement has some power in the band too, so the size is taken from the rests, if they show a smaller one.

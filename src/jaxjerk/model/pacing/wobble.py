@@ -11,11 +11,11 @@ import numpy as np
 from jaxjerk.model.numerics import Array, lengths, positive, root
 from jaxjerk.model.pacing.even import EvenPath
 
-SLOWEST_PACE = 0.32  # in seconds: the pace of noise after a filter at about 3 Hz, which is lower than is ever used
+SLOWEST_PACE = 0.25  # in seconds: that of noise after a filter at 4 Hz; a restless person may move nearly as quickly
 LEAST_WINDING = 2.4  # the length of the path over its width, times the axes that it fills; a flick out and back has 2
-QUICKEST_PACE = 0.12  # in seconds: above this, the path must wind more in proportion, since people move that slowly
+QUICKEST_PACE = 0.125  # in seconds: above this, the path must wind more in proportion, since people move that slowly
 UNFILTERED_WINDING = 3.0  # and by this factor if it has white noise, which a filter would have removed
-MOST_PROGRESS = 0.65  # the greatest share of the variance that is left in means over `MEAN_OVER`
+MOST_PROGRESS = 0.42  # the greatest share of the variance that is left in means over `MEAN_OVER`
 MEAN_OVER = np.linspace(-1.5, 1.5, 7)  # in paces
 EDGE = 0.7  # in paces: a filter that runs both ways leaves a transient this long at each end
 MOST_TRANSIENT = 3.5  # the size of that transient, in RMS distances of the noise before it was filtered

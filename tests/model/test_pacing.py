@@ -1,0 +1,101 @@
+"""The pace, the tremor and the filtered noise, as they are read from the samples before any fit."""
+
+import jax
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.signal import butter, filtfilt
+from support import noise, progress, wander
+
+from jaxjerk import Samples
+from jaxjerk.model.pacing.reading import pacing_of
+from jaxjerk.model.samples import kept_first
+
+AHEAD = np.array([0.12, 0.128, 0.096])
+
+
+def read(time, position):
+    return pacing_of(Samples(time, position, weight=np.ones(len(time))))
+
+
+def reach(duration, rate=100, rest=0.5, deviation=2e-4):
+    time = np.arange(round((duration + 2 * rest) * rate)) / rate
+    return time, progress(time, rest, duration) * AHEAD + noise((len(time), 3), deviation)
+
+
+def low_passed(path, cutoff, rate):
+    return filtfilt(*butter(2, cutoff, fs=rate), path, axis=0)
+
+
+def shaken(time, path, hertz, size):
+    return path + size * np.sin(2 * np.pi * hertz * time)[:, None] * [0, 0.6, -0.8]
+
+
+@pytest.mark.parametrize("duration", [0.2, 0.45, 1.5, 6])
+@pytest.mark.parametrize("rate", [60, 250, 1000])
+def test_the_pace_of_a_lone_bell_is_its_duration(duration, rate):
+    assert read(*reach(duration, rate)).pace == pytest.approx(duration, rel=0.07)
+
+
+def test_the_pace_does_not_change_with_a_filter_a_longer_rest_or_the_unit():
+    time, path = reach(0.6)
+    others = [read(time, low_passed(path, 10, 100)), read(*reach(0.6, rest=20)), read(time, 35 - 1e3 * path)]
+    assert_allclose([one.pace for one in others], read(time, path).pace, rtol=0.02)
+
+
+def test_the_body_moves_only_around_its_submovements():
+    pacing = read(*reach(0.5, rest=3))
+    assert 2.6 < pacing.moving_from < 3
+    assert 3.5 < pacing.moving_until < 3.9
+
+
+def test_late_frames_and_an_impact_do_not_rule_the_pace():
+    time, path = reach(0.6, rate=200, deviation=2e-5)
+    late = np.arange(len(time)) - (np.random.default_rng(0).random(len(time)) < 0.2)
+    assert read(time, path[late.clip(0)]).pace == pytest.approx(0.6, rel=0.15)
+    assert read(time, path[np.minimum(np.arange(len(time)), 190)]).pace == pytest.approx(0.45, rel=0.25)
+
+
+def test_numpy_and_padded_jax_read_alike(dtype):
+    time, path = reach(1.0, rest=1.0)
+    path = shaken(time, path, 5.2, 0.004)
+    padded = Samples(
+        *(np.pad(part, [(0, 40)] + [(0, 0)] * (part.ndim - 1), constant_values=np.nan) for part in (time, path))
+    )
+    traced = jax.jit(lambda samples: pacing_of(kept_first(samples)))(jax.tree.map(lambda x: x.astype(dtype), padded))
+    jax.tree.map(lambda one, other: assert_allclose(one, other, rtol=1e-3), traced, read(time, path))
+
+
+@pytest.mark.parametrize("hertz", [3.8, 5.1, 7, 9.5])
+@pytest.mark.parametrize("size", [0.002, 0.007])
+def test_a_tremor_is_measured_and_leaves_the_pace_alone(hertz, size):
+    time, path = reach(1.2, rest=0.8)
+    pacing = read(time, shaken(time, path, hertz, size))
+    assert pacing.tremor_hz == pytest.approx(hertz, abs=0.1)
+    assert pacing.tremor_size[0] == pytest.approx(size, rel=0.1)
+    assert pacing.pace == pytest.approx(1.2, rel=0.12)
+
+
+@pytest.mark.parametrize("rest", [0, 0.3, 1])
+@pytest.mark.parametrize("advance", [0, 0.002], ids=["tapping", "handwriting"])
+def test_tapping_and_handwriting_are_movement(rest, advance):
+    time = np.arange(round(100 * (3 + 2 * rest))) / 100
+    strokes = np.column_stack([np.full(24, advance), np.resize([0.008, -0.008], 24)])
+    pacing = read(time, progress(time, rest + 0.125 * np.arange(24), 0.125) @ strokes + noise((len(time), 2), 3e-5))
+    assert pacing.tremor_hz == 0
+    assert pacing.pace == pytest.approx(0.125, rel=0.25)
+
+
+@pytest.mark.parametrize("cutoff", [4, 6, 10])
+@pytest.mark.parametrize("rate", [60, 1000])
+def test_filtered_noise_is_measured_at_rest_and_sets_no_pace(cutoff, rate):
+    time, path = reach(1.5, rate, rest=5, deviation=1e-3)
+    pacing = read(time, low_passed(path, cutoff, rate))
+    assert pacing.pace == pytest.approx(1.5, rel=0.1)
+    assert 1e-3 < pacing.hidden_noise[0] < 3e-3
+    assert read(time, path).hidden_noise[0] == 0
+
+
+@pytest.mark.parametrize("seconds", [2, 6])
+def test_restless_motion_is_not_filtered_noise(seconds):
+    assert all(read(*wander(seconds, seed=seed)).pace > 0 for seed in range(8))
