@@ -170,11 +170,13 @@ def test_a_wide_spacing_pushes_no_submovement_out_of_the_recording(motion):
 
 @pytest.mark.parametrize("motion", ["auto", "exact"])
 @pytest.mark.slow
-def test_a_saccade_is_one_submovement_with_advice(motion):
+def test_a_saccade_is_one_submovement_and_a_bound_that_holds_it_gets_advice(motion):
     time = np.arange(500) / 500
-    fit = decompose(Recording(time, position=10 * progress(time, 0.4, 0.04) + noise((500, 1), 0.01)), motion=motion)
-    assert_allclose([fit.duration, fit.displacement[:, 0]], [[0.08], [10]], rtol=0.02)
-    assert "lower `duration`" in str(fit)
+    saccade = Recording(time, position=10 * progress(time, 0.4, 0.04) + noise((500, 1), 0.01))
+    free, held = (decompose(saccade, motion=motion, duration=bounds) for bounds in (None, (0.08, 1)))
+    for fit, duration in ((free, 0.04), (held, 0.08)):
+        assert_allclose([fit.duration, fit.displacement[:, 0]], [[duration], [10]], rtol=0.02)
+    assert ["lower `duration`" in str(fit) for fit in (free, held)] == [False, True]
 
 
 @pytest.mark.parametrize("options", [{}, {"motion": "exact"}, {"tolerance": 3}, {"count": 6}], ids=str)

@@ -160,7 +160,7 @@ def test_a_stated_noise_and_ridge_are_used_and_recorded():
 def test_the_gradient_vanishes_at_a_fit_except_on_a_bound(x64, recording, options):
     fit = decompose(recording, **options)
     slope = jax.jit(lambda model: jax.grad(objective)(model, fit.samples(recording), fit.weights))
-    free = (fit.duration > fit.options.duration[0] + 1e-6) & (fit.duration < fit.options.duration[1] - 1e-6)
+    free = (fit.duration > fit.weights.bounds[0] + 1e-6) & (fit.duration < fit.weights.bounds[1] - 1e-6)
     here, nearby = slope(fit.model), slope(fit.model._replace(onset=fit.model.onset + 0.002))
     here = here._replace(duration=here.duration * free)
     for name in ("onset", "duration", "displacement", "rotvec"):

@@ -12,7 +12,7 @@ class Clock(NamedTuple):
     """Durations in seconds. Bounds that the user gives take the place of the last four."""
 
     pace: Any  # how long a submovement typically lasts
-    rounded: Any  # the pace, rounded to one of a few multiples of the sampling interval; it sets rows and windows
+    rounded: Any  # the pace, rounded to one of a few multiples of the sampling interval; the rest follow this
     short: Any  # a short and a long submovement of this mover, which set the windows and the rules for faults
     long: Any
     shortest: Any  # the bounds on duration
@@ -26,7 +26,8 @@ def clock_of(pace: Any, step: Array, shortest: Any = 0.0, longest: Any = 0.0) ->
     pace = xp.where(given, xp.minimum(xp.maximum(pace, shortest), longest), xp.maximum(pace, least))
     unit = xp.where(step > 0, step, pace)
     rounded = unit * 2 ** (xp.round(xp.log2(pace / unit) * tuned.steps_an_octave) / tuned.steps_an_octave)
-    own = tuned.short * rounded, tuned.long * rounded, xp.maximum(tuned.shortest * pace, least), tuned.longest * pace
+    own = [share * rounded for share in (tuned.short, tuned.long, tuned.shortest, tuned.longest)]
+    own[2] = xp.maximum(own[2], least)
     return Clock(pace, rounded, *(xp.where(given, *pair) for pair in zip((shortest, longest) * 2, own, strict=True)))
 
 

@@ -19,6 +19,7 @@ STALE_SHARE = 0.05  # of the kept time: fewer new samples hardly move a settled 
 SOON = 0.1  # in paces: the wait after a reading that has changed; it doubles while the readings stay the same
 CHANGE = 0.1  # a reading has changed if its pace, or the size of the motion, differs by this share
 SURPRISE = 3.0  # in sizes of the motion so far: a body that moves further since the last reading is read at once
+UNJUDGED = 10  # the rules for faults need about so many later samples to judge one
 FIRST_MOVEMENT = 2.0  # in paces: so long after the motion begins, it can only slow the clock down
 ROUNDING = 1e-7  # of the angle between two equal quaternions
 
@@ -29,7 +30,7 @@ class History:
         self._dims = 0 if first.position is None else first.position.shape[1]
         self._rows = np.zeros((KEPT_SAMPLES, _as_rows(first).shape[1]))  # a ring, in which the oldest is overwritten
         self._reading: tuple[Pacing, Weights] | None = None
-        self._origin, self._wait = 0.0, 0.0
+        self._origin, self._wait, self._first_pace = 0.0, 0.0, schedule.clock.pace
         self._last, self._pace_and_sizes = _as_rows(first)[0], np.zeros(1)  # at the last reading
 
     def add(self, samples: Samples) -> None:
@@ -70,13 +71,13 @@ class History:
         return problem.pacing, windowed_human_weights(problem, self._schedule.window_seconds)
 
     def _pacing(self, samples: Samples) -> Pacing:
-        """Read only settled samples, since a jump that has not been noticed yet would set the pace."""
-        settled = max(int(np.searchsorted(samples.time, samples.time[-1] - self._schedule.settling)), 1)
-        pacing = pacing_of(Samples(*(None if part is None else part[:settled] for part in samples)))
+        """Leave out the latest samples, since a jump that has not been noticed yet would set the pace."""
+        judged = max(len(samples.time) - UNJUDGED, 1)
+        pacing = pacing_of(Samples(*(None if part is None else part[:judged] for part in samples)))
 
-        # The beginning of a first movement looks quicker than the whole will be.
-        begun = samples.time[settled - 1] - pacing.moving_from < FIRST_MOVEMENT * pacing.pace
-        return pacing._replace(pace=max(pacing.pace, self._schedule.clock.pace)) if begun or not pacing.pace else pacing
+        # The beginning of a first movement may look quicker than the whole will be.
+        begun = samples.time[judged - 1] - pacing.moving_from < FIRST_MOVEMENT * pacing.pace
+        return pacing._replace(pace=max(pacing.pace, self._first_pace)) if begun or not pacing.pace else pacing
 
 
 def _as_rows(samples: Samples) -> Floats:

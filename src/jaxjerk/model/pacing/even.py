@@ -5,6 +5,9 @@ from typing import Any, NamedTuple
 
 from jaxjerk.model.numerics import Array, interpolated, positive
 
+# The new times miss the old ones by this share of a step, since the interpolation has no derivative on those.
+OFFSET = 3e-3
+
 
 class EvenPath(NamedTuple):
     """Positions at the times 0, `step`, 2 `step` and so on. Those after the index `last` are padding."""
@@ -19,7 +22,8 @@ class EvenPath(NamedTuple):
         xp = time.__array_namespace__()
         last = xp.sum(kept) - 1
         step = positive(time[last]) / xp.maximum(last, 1).astype(time.dtype)
-        points = interpolated(xp.minimum(xp.arange(len(time)), last).astype(time.dtype) * step, time, path)
+        places = xp.minimum(xp.arange(len(time)), last).astype(time.dtype)
+        points = interpolated((OFFSET + places * (1 - 2 * OFFSET * step / positive(time[last]))) * step, time, path)
         return cls(step * xp.cumsum(points, axis=0) if order else points, step, last)
 
     @property

@@ -56,5 +56,5 @@ def _channel(path: EvenPath, tremor_hz: Any, order: int) -> tuple[Array, Any]:
     steady, smoothed = without_tremor(path, tremor_hz)
     hidden = (tremor_hz == 0) * hidden_noise_of(path) if order == 0 else 0 * tremor_hz
     pace = pace_of(steady, order, hidden, smoothed)
-    wobble = wobble_of(path, pace.seconds) / path.step**order
+    wobble = wobble_of(path) / path.step**order
     return path.xp.stack(pace._replace(clarity=pace.clarity * (wobble == 0))), path.xp.maximum(hidden, wobble)
