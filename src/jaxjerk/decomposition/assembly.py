@@ -12,7 +12,7 @@ from jaxjerk.decomposition.long.strategy import fit_segments
 from jaxjerk.decomposition.options import Options
 from jaxjerk.decomposition.result import Fit, Segment
 from jaxjerk.decomposition.result.segment import Assessment, SegmentResult, pacing_fields
-from jaxjerk.decomposition.short import fit_short, may_be_short
+from jaxjerk.decomposition.short import fit_short, is_short, read_pacing
 from jaxjerk.errors import JaxJerkError, RecordingError
 from jaxjerk.model.objective import Samples, Weights
 from jaxjerk.model.pacing.reading import Pacing
@@ -35,12 +35,7 @@ def fit_recording(recording: Recording, options: Options, assessed: bool = False
         return error
     jitter = stamp_jitter(recording.time[np.isfinite(recording.time)], report.repeated_frames / report.total)
     parts = [samples_at(recording, rows) for rows in kept_rows]
-    quick = (
-        (yield from fit_short(parts[0], options, jitter))
-        if len(parts) == 1 and may_be_short(parts[0], options)
-        else None
-    )
-    found = [quick] if quick else (yield from fit_segments([LongProblem.of(part, options, jitter) for part in parts]))
+    found = yield from _fit_parts(parts, options, jitter)
 
     segments = list[Segment]()
     for rows, samples, (model, weights, pacing, _, scores, converged) in zip(kept_rows, parts, found, strict=True):
@@ -68,6 +63,18 @@ def fit_recording(recording: Recording, options: Options, assessed: bool = False
         source=recording.source,
         labels=dict(recording.labels),
     )
+
+
+def _fit_parts(parts: list[Samples], options: Options, jitter: float) -> Task[list[SegmentResult]]:
+    """Fit the segments: a lone short one in compiled code if that succeeds, and otherwise by windows."""
+    pacing = (yield from read_pacing(parts[0], options, jitter)) if len(parts) == 1 else None
+    if (
+        pacing
+        and is_short(parts[0], pacing, options)
+        and (quick := (yield from fit_short(parts[0], pacing, options, jitter)))
+    ):
+        return [quick]
+    return (yield from fit_segments([LongProblem.of(part, options, jitter, pacing=pacing) for part in parts]))
 
 
 def _assessed_alone(

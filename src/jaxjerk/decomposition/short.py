@@ -9,7 +9,7 @@ from jaxjerk.decomposition.long.scores import error_by_count
 from jaxjerk.decomposition.options import Options
 from jaxjerk.decomposition.result.segment import SegmentResult
 from jaxjerk.model.misfit import Misfit
-from jaxjerk.model.pacing.reading import Pacing
+from jaxjerk.model.pacing.reading import Pacing, pacing_of
 from jaxjerk.model.samples import Samples
 from jaxjerk.runtime.batching import Kernel, Task, call
 from jaxjerk.search.clock import host_clock
@@ -33,22 +33,37 @@ def trials_kernel(form: Form) -> Kernel:
     return Kernel(functools.partial(fit_paced_trials, form=form), PACING.cpu_chunk, PACING.accelerator_chunk)
 
 
-def may_be_short(samples: Samples, options: Options) -> bool:
-    """Return whether the samples are few enough, and the options need no further passes."""
+def read_pacing(samples: Samples, options: Options, jitter: float) -> Task[Pacing]:
+    """Return the pacing of a recording's only segment. Compiled code reads that of a trial many times faster."""
+    if len(samples.time) > PADDED_LENGTHS[-1]:
+        return pacing_of(samples)
+    return _only((yield from call(PACING, 1, (_padded_batch(samples), request_of(options, jitter)))))
+
+
+def is_short(samples: Samples, pacing: Pacing, options: Options) -> bool:
+    """Return whether a trial's rows hold the motion, and the options need no further passes.
+
+    Rests before and after the motion hardly count, so the padding of a trial does not decide how it is fitted.
+    """
+    tuned, size = SETTINGS.trial, len(samples.time)
     simple = not (options.has_tolerance or options.spacing) and options.rotation_timing == "path"
-    roomy = (options.count or 0) <= SLOTS - SETTINGS.trial.spare_slots
-    return simple and roomy and len(samples.time) <= PADDED_LENGTHS[-1]
+    if not simple or (options.count or 0) > SLOTS - tuned.spare_slots or size > PADDED_LENGTHS[-1]:
+        return False
+    clock = host_clock(options.duration, pacing.pace)
+    row, rests = rows_within(pacing, clock.pace, samples.time[-1], np.int64(size), rows_for(SLOTS))
+    fine = row <= tuned.longest_row * Misfit().row * clock.pace
+    fine &= row * rests.rest_factor <= tuned.longest_rest_row * clock.pace
+    window = tuned.longest_row * SETTINGS.windows.lenience * options.window * clock.long
+    return bool(fine and (options.count is not None or pacing.moving_until - pacing.moving_from <= window))
 
 
-def fit_short(samples: Samples, options: Options, jitter: float) -> Task[SegmentResult | None]:
-    """Return the fit, or None if the motion is too long, crowded or doubtful, and needs the longer search."""
-    size, form = len(samples.time), Form(options.motion, SLOTS, options.chosen_profile, scoring=True)
-    length = next(length for length in PADDED_LENGTHS if length >= size)
-    items = Samples(*(None if part is None else _padded(part, length) for part in samples)), request_of(options, jitter)
-    pacing = yield from call(PACING, 1, items)
-    if not _fits_one_window(samples, _only(pacing), options):
-        return None
-    fitted = yield from call(trials_kernel(form), 1, (*items, pacing))
+def fit_short(samples: Samples, pacing: Pacing, options: Options, jitter: float) -> Task[SegmentResult | None]:
+    """Return the fit, or None if it is crowded or doubtful, and needs the longer search."""
+    form, pacing = (
+        Form(options.motion, SLOTS, options.chosen_profile, scoring=True),
+        Pacing(*(np.asarray(part)[None] for part in pacing)),
+    )
+    fitted = yield from call(trials_kernel(form), 1, (_padded_batch(samples), request_of(options, jitter), pacing))
     count, human = int(fitted.model.active.sum()), fitted.human[0]
 
     # Dense exact motion is taken for human when it overflows the slots, and that fit merges some of its submovements.
@@ -62,28 +77,18 @@ def fit_short(samples: Samples, options: Options, jitter: float) -> Task[Segment
     return SegmentResult(model, weights, _only(fitted.pacing), fitted.rms[0], scores, converged=True)
 
 
-def _fits_one_window(samples: Samples, pacing: Pacing, options: Options) -> bool:
-    """Return whether a trial's rows hold the motion. Rests before and after it hardly count, so padding is harmless."""
-    clock, span = host_clock(options.duration, pacing.pace), samples.time[-1]
-    row, rests = rows_within(pacing, clock.pace, span, np.int64(len(samples.time)), rows_for(SLOTS))
-    moving = pacing.moving_until - pacing.moving_from
-    brief = (
-        options.count is not None
-        or moving <= SETTINGS.trial.longest_row * SETTINGS.windows.lenience * options.window * clock.long
-    )
-    return (
-        brief
-        and row * rests.rest_factor <= SETTINGS.trial.longest_rest_row * clock.pace
-        and row <= SETTINGS.trial.longest_row * Misfit().row * clock.pace
-    )
-
-
 def _only(pacing: Pacing) -> Pacing:
     return Pacing(*(part[0] for part in pacing))
 
 
-def _padded(values: np.ndarray, length: int) -> np.ndarray:
-    """Return a batch of one, with zeros after the values."""
-    batch = np.zeros((1, length, *values.shape[1:]))
-    batch[0, : len(values)] = values
-    return batch
+def _padded_batch(samples: Samples) -> Samples:
+    """Return a batch of one, with zeros after the samples."""
+    size = len(samples.time)
+    length = next(length for length in PADDED_LENGTHS if length >= size)
+
+    def padded(values: np.ndarray) -> np.ndarray:
+        batch = np.zeros((1, length, *values.shape[1:]))
+        batch[0, :size] = values
+        return batch
+
+    return Samples(*(None if part is None else padded(part) for part in samples))

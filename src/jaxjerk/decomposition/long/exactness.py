@@ -30,7 +30,9 @@ def probes(problem: LongProblem) -> list[LongProblem]:
     )
     ranges = np.maximum.reduceat(path, starts) - np.minimum.reduceat(path, starts)
     known, places = np.column_stack([problem.size, problem.measured]), []
-    for index in np.argsort(-np.sum(ranges**2, axis=1))[: SETTINGS.evidence.probes]:
+    sizes = np.linalg.norm(ranges, axis=1)
+    largest = np.argsort(-sizes)[: SETTINGS.evidence.probes]
+    for index in largest[sizes[largest] >= SETTINGS.evidence.faintest_probe * sizes.max()]:
         span = slice(*np.append(starts, len(path))[index : index + 2])
         samples = Samples(*(None if part is None else part[span] for part in problem.samples))
         samples = samples._replace(time=samples.time - samples.time[0])

@@ -17,6 +17,7 @@ from jaxjerk.recording import Floats
 from jaxjerk.runtime.batching import Task
 from jaxjerk.search.evidence import needs_all
 from jaxjerk.search.settings import SETTINGS
+from jaxjerk.search.window.goal import noise_cost
 
 
 class Solution(NamedTuple):
@@ -61,7 +62,7 @@ def fit_to_noise(problem: LongProblem, on_trial: bool = False) -> Task[Solution]
     """
     level = first_level(problem)
     scores, model = yield from first_pass(problem, level, draft=not _is_one_linear_window(problem))
-    if on_trial and _is_one_linear_window(problem) and not needs_all(problem, scores.tables, scores.counts):
+    if on_trial and _is_one_linear_window(problem) and not _may_be_exact(problem, scores):
         return Solution(at_rest(problem), problem.weights(level), scores)
     final = (
         _is_one_linear_window(problem) and len(model.onset) <= scores.layout.shape.slots - SETTINGS.windows.spare_slots
@@ -116,6 +117,13 @@ def fit_to_noise(problem: LongProblem, on_trial: bool = False) -> Task[Solution]
             estimate = before
     estimate = yield from polish(problem, estimate.model, problem.noise, FINE, spliced=False)
     return Solution(estimate, problem.weights(problem.noise), scores)
+
+
+def _may_be_exact(problem: LongProblem, found: Pass) -> bool:
+    """Return whether the search of one window has come near the noise, and needs all its submovements."""
+    values = min(len(problem.time), found.layout.shape.rows) * problem.path.shape[1]
+    explained = found.tables.cost[0, found.counts[0]] < SETTINGS.trial.probe_cost * noise_cost(values)
+    return bool(explained and needs_all(problem, found.tables, found.counts))
 
 
 def _is_tangled(problem: LongProblem, estimate: Estimate, level: Floats) -> bool:

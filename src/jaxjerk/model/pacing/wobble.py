@@ -6,6 +6,7 @@ rhythm. A reach gets somewhere, a flick out and back has rests around it, and ta
 
 from typing import Any
 
+import jax
 import numpy as np
 
 from jaxjerk.model.numerics import Array, lengths, positive, root
@@ -32,12 +33,16 @@ PLACES = 256  # the path is looked at in so many places, whatever its length
 
 def wobble_of(path: EvenPath) -> Any:
     """Return the white noise, in each sample, that covers a path of filtered noise. It is 0 for any other path."""
-    xp, dtype, lag = path.xp, path.points.dtype, path.xp.maximum(path.step, LAG)
+    lag = path.xp.maximum(path.step, LAG)
     pace = _inner_pace(path, lag)
     quick = (pace > FEWEST_LAGS * lag) & (pace < SLOWEST_PACE)
-    if xp is np and not quick:
-        return 0 * pace
-    pace = positive(pace)
+    if path.xp is np:
+        return _wobble_at(path, pace) if quick else 0 * pace
+    return jax.lax.cond(quick, lambda: _wobble_at(path, positive(pace)), lambda: 0 * pace)
+
+
+def _wobble_at(path: EvenPath, pace: Any) -> Any:
+    xp, dtype = path.xp, path.points.dtype
     first, last = EDGE * pace, path.span - EDGE * pace
     time = first + (last - first) * xp.asarray(np.linspace(0, 1, PLACES), dtype)
     centre = xp.mean(path.at(time), axis=0, keepdims=True)
@@ -67,7 +72,7 @@ def wobble_of(path: EvenPath) -> Any:
         xp.sum(inside, axis=(1, 2)), PLACES / 2
     )
     irregular = xp.max(rhythm) < (MOST_RHYTHM[0] + MOST_RHYTHM[1] * chance) * xp.trace(covariance)
-    return (quick & winds & stays & restless & irregular) * extent * root(pace / path.step) / 2
+    return (winds & stays & restless & irregular) * extent * root(pace / path.step) / 2
 
 
 def _inner_pace(path: EvenPath, lag: Any) -> Any:
