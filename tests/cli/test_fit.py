@@ -51,6 +51,8 @@ def test_every_track_gets_rows_a_json_and_a_picture():
     written = ["a.hand.json", "a.hand.png", "a.pen.json", "a.pen.png"]
     assert contents().keys() == {*written, *TABLES}
     assert pd.read_csv("out/tracks.csv")[["track", "submovements"]].to_numpy().tolist() == [["hand", 3], ["pen", 3]]
+    assert pd.read_csv("out/tracks.csv").pace.tolist() == pytest.approx([0.43, 0.43], rel=0.15)
+    assert pd.read_csv("out/tracks.csv").tremor_size.tolist() == [0, 0]
     assert list(table)[:5] == ["file", "track", "segment", "onset", "duration"]
     hand, pen = table[table.track == "hand"], table[table.track == "pen"]
     assert_allclose(hand.onset, ONSET, atol=0.01)

@@ -38,7 +38,7 @@ def agreement(found, true):
 def test_a_persons_submovements_are_found(scenario, size):
     _, truths, fits = fitted(scenario, size)
     assert agreement(fits, truths) >= 0.92
-    assert np.mean([fit.motion == "human" for fit in fits]) >= 0.9
+    assert np.mean([fit.motion == "human" for fit in fits]) == 1
     assert all(fit.converged for fit in fits)
 
 

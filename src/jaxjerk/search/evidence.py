@@ -61,7 +61,10 @@ def cost_of_means(problem: Problem, scaled: Array) -> tuple[Array, Array]:
 
 
 def _is_mostly_twins(problem: Problem, model: Submovements, active: Array) -> Array:
-    """Return whether nearly all motion is in pairs that peak together, or that overlap much and point the same way."""
+    """Return whether nearly all motion is in twins.
+
+    Twins peak together, or lie one within the other, or overlap much and point the same way.
+    """
     xp, tuned, scaled = problem.xp, SETTINGS.evidence, vectors(model) / problem.by_column(problem.noise)[None]
     centre, squares = model.onset + model.duration / 2, xp.sum(scaled**2, axis=1) * active
     twin, index = xp.zeros_like(active), xp.arange(len(active))
@@ -70,7 +73,8 @@ def _is_mostly_twins(problem: Problem, model: Submovements, active: Array) -> Ar
         apart = 2 * abs(centre - centre[other]) / (model.duration + model.duration[other])
         cosine = xp.sum(scaled * scaled[other], axis=1) / positive(root(squares * squares[other]))
         aligned = (cosine > tuned.twin_cosine) & (scaled.shape[1] > 1)
-        pair = (apart < xp.where(aligned, *tuned.twins_apart)) & (index >= lag) & active & active[other]
+        nested = 2 * abs(centre - centre[other]) < abs(model.duration - model.duration[other])
+        pair = (nested | (apart < xp.where(aligned, *tuned.twins_apart))) & (index >= lag) & active & active[other]
         twin |= pair | xp.roll(pair, -lag)
     return xp.sum(squares * twin) > tuned.twin_share * xp.sum(squares)
 

@@ -220,7 +220,7 @@ class Evidence:
     slack: float = 0.1  # a further share of that mean, which allows for small errors of the search
     stray_share: float = 0.02  # the share of submovements that may have the shortest duration, as noise can cause
     twins_apart: tuple[float, float] = (0.45, 0.15)  # in durations: between the peaks of twins that are aligned, or not
-    twin_cosine: float = 0.85  # two vectors are aligned if the cosine of their angle is above this
+    twin_cosine: float = 0.8  # two vectors are aligned if the cosine of their angle is above this
     twin_share: float = 0.85  # a fit with more of its squared vectors in twins has split a person's bells
     faintest_probe: float = 0.1  # as a share of the largest range of a window; a rest would pass for exact
     probes: int = 5  # a long recording is tried as exact if one of this many windows passes; a third fail by chance

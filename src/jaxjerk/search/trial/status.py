@@ -16,9 +16,9 @@ class Status(IntEnum):
     UNCONVERGED = 1  # the descent stopped short of a minimum
     FULL = 2  # every slot is used, so there may be more submovements
     CANCELLING = 3  # submovements cancel each other, or move nothing
-    TOO_LONG = 4  # the trial is too long for the rows of its window
+    TOO_LONG = 4  # the trial has too much motion for the rows of its window, or samples that are too far apart
     TOO_FEW_SAMPLES = 5  # too few samples are usable
-    BAD_TIME = 6  # time goes backwards, or spans less than the shortest duration
+    BAD_TIME = 6  # time goes backwards, or spans less than a shortest duration that was given
     NOT_FINITE = 7  # the arithmetic overflowed
 
     @property
