@@ -81,9 +81,11 @@ def test_many_full_turns_in_one_direction():
     assert_allclose(fit.rotvec.sum(axis=0), [0, 50, 0], atol=0.1)
 
 
+@pytest.mark.parametrize("motion", ["auto", "human"])
 @pytest.mark.parametrize("deviation", [0, 1e-3])
-def test_a_still_head(deviation):
-    fit = decompose(Recording(TIME, rotation=as_wxyz(FRAME * Rotation.from_rotvec(noise((200, 3), deviation)))))
+def test_a_still_head(deviation, motion):
+    turns = as_wxyz(FRAME * Rotation.from_rotvec(noise((200, 3), deviation)))
+    fit = decompose(Recording(TIME, rotation=turns), motion=motion)
     assert fit.rotvec.shape == (0, 3)
     assert angle_between(fit.rotation(1.0), as_wxyz(FRAME)) < 3e-4
 

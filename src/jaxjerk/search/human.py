@@ -75,7 +75,7 @@ def _levels(problem: Problem) -> Array:
     """
     xp, tuned = problem.xp, SETTINGS.human
     noise = xp.maximum(problem.unfiltered, tuned.least_noise * problem.scale)
-    noise = xp.where(noise > ROUNDING * problem.noise, noise, problem.noise)  # a constant channel has no noise or size
+    noise = xp.where(problem.noise == ROUNDING, ROUNDING, noise)  # a constant channel has no noise or size
     balance = xp.hypot(noise, tuned.balance * problem.scale)
     return balance * xp.sqrt(xp.mean((noise / balance) ** 2))
 

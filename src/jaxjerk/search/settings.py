@@ -62,6 +62,7 @@ class Penalty:
     most_share: float = 1.2  # the same limit for one submovement, against the path while it is under way
     most_final_travel: float = 1.5  # `most_travel` for a whole segment; it is higher because a refit is expensive
     travel_at_noise: float = 2.0  # a factor on those limits if only white noise is left, since the fit is then right
+    resolved_steps: float = 8.0  # in sampling intervals: unless a bell is shorter, since a few such can trace anything
     cancelling_charge: float = 10.0  # the cost grows by this many times the share by which a limit is exceeded
 
 

@@ -20,6 +20,7 @@ def cancels(problem: Problem, model: Submovements, residuals: Array) -> Array:
     """Return whether the submovements travel much further than the fitted path does. Unused slots hold zeros."""
     xp, tuned, levels = problem.xp, SETTINGS.penalty, problem.by_column(problem.noise)[None]
     exact = xp.all(problem.rms(residuals) ** 2 < SETTINGS.noise.near_noise * problem.axes * problem.noise**2)
+    exact &= xp.all((model.duration * problem.rate >= tuned.resolved_steps) | (lengths(vectors(model)) == 0))
     # The part of a submovement outside the recording counts against the fit, unless the residuals are only noise.
     sizes = lengths(xp.where(exact, _seen(problem, model), vectors(model)) / levels)
     path = xp.minimum(_length(problem, problem.path / levels), _length(problem, (problem.path + residuals) / levels))

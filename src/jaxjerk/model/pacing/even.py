@@ -46,9 +46,9 @@ class EvenPath(NamedTuple):
         return earlier + (place - before)[..., None] * (later - earlier)
 
     def roughness(self, order: int) -> Array:
-        """Return the squared differences of that order around each point, scaled so that white noise gives its variance.
+        """Return the squared differences of that order around each point, summed over the axes.
 
-        They are summed over the axes.
+        They are scaled so that white noise gives its variance on each axis.
         """
         squares = self.xp.sum(self.xp.diff(self.points, n=order, axis=0) ** 2, axis=1) / math.comb(2 * order, order)
         return self.xp.take(squares, self.xp.minimum(self.index - order // 2, self.last - order).clip(0), mode="clip")

@@ -24,7 +24,7 @@ PLACES = 256  # the path is looked at in so many places, whatever its length
 
 
 def hidden_noise_of(path: EvenPath) -> Any:
-    """Return a white noise in each sample that is as harmful as the filtered noise, beyond the white noise that shows."""
+    """Return a white noise in each sample that is as harmful as the filtered noise, beyond any that shows."""
     xp, axes = path.xp, path.points.shape[1]
     time = (path.span - 3 * STRIDE) * xp.asarray(np.linspace(0, 1, PLACES), path.points.dtype)
     unit, start, every = positive(abs(path.points).max()), path.at(time), xp.ones(PLACES, bool)
