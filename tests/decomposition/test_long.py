@@ -28,7 +28,7 @@ def test_motion_that_is_not_minimum_jerk_gets_few_submovements_that_do_not_cance
     fit = decompose(Recording(time, position=path))
     assert fit.motion == "human"
     assert fit.measures().position_variance_explained > 0.98
-    assert len(fit.onset) < 5 * 20
+    assert len(fit.onset) < 2 * 20 / fit.segments[0].pace
     assert np.linalg.norm(fit.displacement, axis=1).sum() < 1.3 * np.linalg.norm(np.diff(path, axis=0), axis=1).sum()
 
 

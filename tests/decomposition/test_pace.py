@@ -56,10 +56,14 @@ def test_a_recording_played_slower_or_faster_gives_the_same_submovements_stretch
         assert_stretched(fit, original, factor)
 
 
+@pytest.mark.parametrize("motion", ["human", "exact"])
 @pytest.mark.slow
-def test_velocities_are_stretched_too():
-    speeds = [Recording(TIME, velocity=np.gradient(one.position, TIME, axis=0)) for one in next(people(PERSON, 6))]
-    for fit, original in zip(decompose_many([played(one, 4) for one in speeds]), decompose_many(speeds), strict=True):
+def test_velocities_are_stretched_too(motion):
+    """These have no physiological tremor, which keeps the real clock and so would be found at only one of the paces."""
+    recordings, _ = people(replace(PERSON, lifelike=False), 6)
+    speeds = [Recording(TIME, velocity=np.gradient(one.position, TIME, axis=0)) for one in recordings]
+    slow, usual = (decompose_many([played(one, factor) for one in speeds], motion=motion) for factor in (4, 1))
+    for fit, original in zip(slow, usual, strict=True):
         assert_stretched(fit, original, 4)
 
 

@@ -12,10 +12,8 @@ import numpy as np
 from jaxjerk.model.numerics import Array, lengths, positive, root
 from jaxjerk.model.pacing.even import EvenPath
 
-INNER, LAG = (
-    (0.15, 0.85),
-    0.008,
-)  # the pace is measured over these shares of the span, by differences over these seconds
+INNER = (0.15, 0.85)  # the pace is measured between these shares of the span
+LAG = 0.008  # in seconds: the least time over which it takes differences
 PACE_FACTOR = 4.3  # times the ratio of the RMS speed to the RMS acceleration
 FEWEST_LAGS = 3.3  # a quicker path is unfiltered noise, which the fit can weigh by itself
 SLOWEST_PACE = 0.25  # in seconds: that of noise after a filter at 4 Hz; a restless person may move nearly as quickly
@@ -42,6 +40,7 @@ def wobble_of(path: EvenPath) -> Any:
 
 
 def _wobble_at(path: EvenPath, pace: Any) -> Any:
+    """Return that noise if the path winds about, stays in place, never rests and has no rhythm, or else 0."""
     xp, dtype = path.xp, path.points.dtype
     first, last = EDGE * pace, path.span - EDGE * pace
     time = first + (last - first) * xp.asarray(np.linspace(0, 1, PLACES), dtype)
@@ -58,9 +57,8 @@ def _wobble_at(path: EvenPath, pace: Any) -> Any:
     chance = 1 / root(positive(axes * paces))
 
     width = xp.max(lengths(points - points[xp.argmax(lengths(points))][None]))
-    least = (
-        LEAST_WINDING * xp.maximum(pace / QUICKEST_PACE, 1) * (1 + (UNFILTERED_WINDING - 1) * path.has_white_noise())
-    )
+    least = LEAST_WINDING * xp.maximum(pace / QUICKEST_PACE, 1)
+    least *= 1 + (UNFILTERED_WINDING - 1) * path.has_white_noise()
     winds = axes * paces * xp.mean(lengths(own)) > least * width
     stays = (variance < MOST_PROGRESS**2 * xp.trace(covariance)) & (MOST_TRANSIENT**2 * variance * pace > path.step)
 
@@ -68,9 +66,8 @@ def _wobble_at(path: EvenPath, pace: Any) -> Any:
     restless = xp.mean(xp.sum(own**2, axis=1) ** 2) < (MOST_KURTOSIS[0] + MOST_KURTOSIS[1] * chance) * gaussian
     times = time[None] + pace * xp.asarray(CYCLES, dtype)[:, None]
     inside = (times <= last).astype(dtype)[..., None]
-    rhythm = xp.sum(velocity(times) * own[None] * inside, axis=(1, 2)) / xp.maximum(
-        xp.sum(inside, axis=(1, 2)), PLACES / 2
-    )
+    pairs = xp.maximum(xp.sum(inside, axis=(1, 2)), PLACES / 2)
+    rhythm = xp.sum(velocity(times) * own[None] * inside, axis=(1, 2)) / pairs
     irregular = xp.max(rhythm) < (MOST_RHYTHM[0] + MOST_RHYTHM[1] * chance) * xp.trace(covariance)
     return (winds & stays & restless & irregular) * extent * root(pace / path.step) / 2
 
