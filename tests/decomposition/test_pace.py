@@ -140,6 +140,13 @@ def test_people_with_a_tremor_are_fitted(channel):
     assert_allclose([fit.segments[0].tremor_hz for fit in fits], 5.5, atol=0.4)
 
 
+def test_a_large_tremor_on_a_small_slow_reach_does_not_set_the_pace():
+    slow = replace(PERSON, pace=4, rate=25, seconds=2.5, most=1, distance=(0.05, 0.07), tremor_size=0.006)
+    recordings, truths = people(slow, 12)
+    paces = [fit.segments[0].pace for fit in decompose_many(recordings)]
+    assert_allclose(paces, [truth.duration[0] for truth in truths], rtol=0.35)
+
+
 def test_tapping_has_a_submovement_for_each_stroke():
     time, onset = np.arange(340) / 100, 0.2 + 0.125 * np.arange(24)
     path = progress(time, onset, 0.125) @ np.outer(np.resize([1, -1], 24), AHEAD / 10) + noise((340, 3), 2e-4)

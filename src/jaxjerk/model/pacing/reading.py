@@ -8,7 +8,7 @@ from jaxjerk.model.numerics import Array, positive
 from jaxjerk.model.pacing.even import EvenPath
 from jaxjerk.model.pacing.hidden_noise import hidden_noise_of
 from jaxjerk.model.pacing.pace import pace_of
-from jaxjerk.model.pacing.tremor import tremor_of, without_tremor
+from jaxjerk.model.pacing.tremor import Tremor, tremor_of, without_tremor
 from jaxjerk.model.pacing.wobble import wobble_of
 from jaxjerk.model.samples import Samples, paths_of
 from jaxjerk.recording import FEWEST_SAMPLES
@@ -43,7 +43,10 @@ def pacing_of_paths(time: Array, paths: list[Array], kept: Array, order: int) ->
     hertz, sizes = map(xp.stack, zip(*map(tremor_of, even), strict=True))
     hertz = hertz[xp.argmax(hertz > 0)]
 
-    paces, hidden = map(xp.stack, zip(*(_channel(path, hertz, order) for path in even), strict=True))
+    paces, hidden = map(
+        xp.stack,
+        zip(*(_channel(path, Tremor(hertz, size), order) for path, size in zip(even, sizes, strict=True)), strict=True),
+    )
     seconds, clarity, moving_from, moving_until = paces.T
     clear, span = clarity > 0, even[0].span
     pace = xp.sum(clarity) / positive(xp.sum(clarity / positive(seconds)))  # nearer to that of the quicker channel
@@ -51,10 +54,10 @@ def pacing_of_paths(time: Array, paths: list[Array], kept: Array, order: int) ->
     return Pacing(pace, moving_from, xp.max(xp.where(clear, moving_until, ~clear.any() * span)), hertz, sizes, hidden)
 
 
-def _channel(path: EvenPath, tremor_hz: Any, order: int) -> tuple[Array, Any]:
+def _channel(path: EvenPath, tremor: Tremor, order: int) -> tuple[Array, Any]:
     """Return one channel's `Pace` as an array, and its hidden noise. A channel of nothing but noise has no clarity."""
-    steady, smoothed = without_tremor(path, tremor_hz)
-    hidden = (tremor_hz == 0) * hidden_noise_of(path) if order == 0 else 0 * tremor_hz
-    pace = pace_of(steady, order, hidden, smoothed)
+    steady, smoothed, remains = without_tremor(path, tremor)
+    hidden = (tremor.hertz == 0) * hidden_noise_of(path) if order == 0 else 0 * tremor.hertz
+    pace = pace_of(steady, order, hidden + remains * (2 * np.pi * tremor.hertz * path.step) ** order, smoothed)
     wobble = wobble_of(path) / path.step**order
     return path.xp.stack(pace._replace(clarity=pace.clarity * (wobble == 0))), path.xp.maximum(hidden, wobble)

@@ -20,6 +20,7 @@ FEWEST_CYCLES = 4.0  # a shorter recording cannot show that an oscillation goes 
 SIZES = (2e-3, 0.25)  # the range of a tremor's amplitude, as a share of the range of the slower motion
 AT_REST = 0.15  # the slower motion rests below this share of its highest speed
 LASTING = 0.25  # the steady power of a tremor is at least this share of its mean power there
+REMAINS = 0.07  # the share of its amplitude that is left once its frequency is cancelled
 
 _LAGS = np.arange(-round(2.5 * FRAME_WIDTH * FRAME_RATE), round(2.5 * FRAME_WIDTH * FRAME_RATE) + 1) / FRAME_RATE
 _HERTZ = np.arange(BAND[0] - SIDE, BAND[1] + SIDE + RESOLUTION / 2, RESOLUTION)
@@ -54,11 +55,15 @@ def tremor_of(path: EvenPath) -> Tremor:
     return Tremor(found * frequency, found * size)
 
 
-def without_tremor(path: EvenPath, hertz: Any) -> tuple[EvenPath, Any]:
-    """Return the path with that frequency cancelled, and the variance of that smoothing in squared seconds."""
-    xp, half = path.xp, (hertz > 0) * 0.5 / positive(hertz)
+def without_tremor(path: EvenPath, tremor: Tremor) -> tuple[EvenPath, Any, Any]:
+    """Return the path with the tremor's frequency cancelled, and the variance of that smoothing in squared seconds.
+
+    Also return a white noise in each sample that covers what remains, since no tremor keeps to one frequency.
+    """
+    xp, half = path.xp, (tremor.hertz > 0) * 0.5 / positive(tremor.hertz)
     time = xp.clip(path.index.astype(path.points.dtype) * path.step, half, path.span - half)
-    return path._replace(points=(path.at(time - half) + 2 * path.at(time) + path.at(time + half)) / 4), half**2 / 2
+    steady = path._replace(points=(path.at(time - half) + 2 * path.at(time) + path.at(time + half)) / 4)
+    return steady, half**2 / 2, REMAINS * tremor.size * root(half / path.step)
 
 
 def _spectra(path: EvenPath) -> tuple[Array, Array, Any]:
