@@ -50,6 +50,7 @@ class Segments:
 
     def _advance(self, follower: Follower, rows: Indices, ends: bool) -> list[Released]:
         feed, now, schedule = self._feed, self._feed.time[-1], self._feed.schedule
+        schedule.age = now - follower.ledger.start
         start = follower.window_start(now - schedule.window_seconds)
         behind = min(np.searchsorted(feed.time[rows], start), np.searchsorted(rows, feed.settled))
         self._score(follower, rows[:behind])
