@@ -206,13 +206,14 @@ def test_fit_batch_follows_each_trials_pace_and_spends_few_rows_on_rests(x64):
     assert found.pace[1] == pytest.approx(10 * found.pace[0])
 
 
-@pytest.mark.parametrize("factor", [0.4, 5])
-def test_a_stream_follows_the_pace(factor):
+@pytest.mark.parametrize(("factor", "final"), [(0.4, 5), (5, 6)])
+def test_a_stream_follows_the_pace(factor, final):
+    """The quick one ends 0.48 s after its last submovement, which is less than the least default delay."""
     time = np.arange(500) / 100
     onset, duration = np.add.outer([0.3, 2.3], ONSET).ravel(), np.tile(DURATION, 2)
     path = progress(time, onset, duration) @ np.tile(DISPLACEMENT, (2, 1)) + noise((500, 3), 3e-4)
     stream = Stream(motion="human")
-    assert len(stream.push(factor * time, path).final.onset) == 6
+    assert len(stream.push(factor * time, path).final.onset) == final
     fit = stream.close()
     assert_allclose(peaks(fit)[0] / factor, onset + duration / 2, atol=0.02)
     assert fit.segments[0].pace == pytest.approx(0.42 * factor, rel=0.2)

@@ -41,7 +41,7 @@ class Follower:
         self._pending = self._rest = _resting(self.ledger.less_final(first), options)  # on the ledger's clock
         self._latest: tuple[LongProblem, Estimate] | None = None
         self._schedule, self._belief, self._evidently_exact = schedule, belief, False
-        self._searched_until, self.history = -np.inf, History(first, options, schedule)
+        self._searched_until, self.history = -np.inf, History(first, options, schedule.clock.pace)
 
     def window_start(self, wanted: float) -> float:
         """Return a time that is not before the last final onset, nor after the first pending one."""

@@ -6,13 +6,13 @@ far the body drifts where it is quietest.
 
 import numpy as np
 
-from jaxjerk.decomposition.live.schedule import Schedule
-from jaxjerk.decomposition.long.layout import windowed_human_weights
+from jaxjerk.decomposition.long.layout import shape_for, windowed_human_weights
 from jaxjerk.decomposition.long.problem import LongProblem
 from jaxjerk.decomposition.options import Options
 from jaxjerk.model.objective import Samples, Weights
 from jaxjerk.model.pacing.reading import Pacing, pacing_of
 from jaxjerk.recording import Floats
+from jaxjerk.search.human import EDGE_ROWS
 
 KEPT_SAMPLES = 8192  # 90 s of a headset: enough to hold some rests, and few enough to look through within a frame
 STALE_SHARE = 0.05  # of the kept time: fewer new samples hardly move a settled reading, so it is not worked out again
@@ -25,12 +25,12 @@ ROUNDING = 1e-7  # of the angle between two equal quaternions
 
 
 class History:
-    def __init__(self, first: Samples, options: Options, schedule: Schedule) -> None:
-        self._options, self._schedule, self._count = options, schedule, 0
+    def __init__(self, first: Samples, options: Options, first_pace: float) -> None:
+        self._options, self._count, self._most_rows = options, 0, 1
         self._dims = 0 if first.position is None else first.position.shape[1]
         self._rows = np.zeros((KEPT_SAMPLES, _as_rows(first).shape[1]))  # a ring, in which the oldest is overwritten
         self._reading: tuple[Pacing, Weights] | None = None
-        self._origin, self._wait, self._first_pace = 0.0, 0.0, schedule.clock.pace
+        self._origin, self._wait, self._first_pace = 0.0, 0.0, first_pace
         self._last, self._pace_and_sizes = _as_rows(first)[0], np.zeros(1)  # at the last reading
 
     def add(self, samples: Samples) -> None:
@@ -46,8 +46,11 @@ class History:
             self._reading = self._read(latest, jitter)
         pacing, weights = self._reading
         assert weights.misfit is not None
-        border = float(weights.misfit.border + self._origin - window.time[0]) % weights.misfit.row
-        return pacing, weights._replace(misfit=weights.misfit._replace(border=border))
+
+        # Pending submovements may hold a window open for longer than its pace foresees, and the search must see it all.
+        row = max(weights.misfit.row, float(np.ptp(window.time)) / self._most_rows)
+        border = float(weights.misfit.border + self._origin - window.time[0]) % row
+        return pacing, weights._replace(misfit=weights.misfit._replace(row=row, border=border))
 
     def _is_stale(self, now: Floats) -> bool:
         (waited,), moved, _ = np.split(now - self._last, [1, 1 + self._dims])
@@ -67,8 +70,8 @@ class History:
         now = np.append(problem.clock.pace, problem.size)
         settled = np.allclose(now, self._pace_and_sizes, rtol=CHANGE, atol=0)
         self._wait = max(settled * min(2 * self._wait, STALE_SHARE * time[-1]), SOON * problem.clock.pace)
-        self._last, self._pace_and_sizes = latest[-1], now
-        return problem.pacing, windowed_human_weights(problem, self._schedule.window_seconds)
+        self._last, self._pace_and_sizes, self._most_rows = latest[-1], now, shape_for(problem).rows - EDGE_ROWS
+        return problem.pacing, windowed_human_weights(problem)
 
     def _pacing(self, samples: Samples) -> Pacing:
         """Leave out the latest samples, since a jump that has not been noticed yet would set the pace."""

@@ -92,9 +92,9 @@ def later_layout(problem: LongProblem, model: Submovements, number: int) -> Layo
     return Layout(shape, edges[:-1], edges[1:], edges[:-1], edges[1:]).holding(problem.time, FEWEST_SAMPLES)
 
 
-def windowed_human_weights(problem: LongProblem, span: float = 0.0) -> Weights:
-    """Return `human_weights`, with rows long enough that the search can take those of any window, or of that span."""
-    span = max(span, SETTINGS.windows.lenience * problem.window if problem.options.count is None else problem.span)
+def windowed_human_weights(problem: LongProblem) -> Weights:
+    """Return `human_weights`, with rows long enough that the search can take those of any window."""
+    span = SETTINGS.windows.lenience * problem.window if problem.options.count is None else problem.span
     return jax.tree.map(float, human_weights(problem, span / (shape_for(problem).rows - EDGE_ROWS)))
 
 
