@@ -66,6 +66,15 @@ def test_numpy_and_padded_jax_read_alike(dtype):
     jax.tree.map(lambda one, other: assert_allclose(one, other, rtol=1e-3), traced, read(time, path))
 
 
+def test_float32_can_be_traced_after_float64():
+    time, path = reach(0.5)
+    samples, paces = Samples(time, path, weight=np.ones(len(time))), []
+    for wide in (True, False):
+        with jax.enable_x64(wide):
+            paces.append(float(jax.jit(pacing_of)(samples).pace))
+    assert paces[1] == pytest.approx(paces[0], rel=1e-4)
+
+
 @pytest.mark.parametrize("hertz", [3.8, 5.1, 7, 9.5])
 @pytest.mark.parametrize("size", [0.002, 0.007])
 def test_a_tremor_is_measured_and_leaves_the_pace_alone(hertz, size):

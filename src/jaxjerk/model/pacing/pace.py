@@ -88,7 +88,8 @@ def _levels(path: EvenPath, order: int, hidden_noise: Any, smoothed: Any) -> _Le
     advance = functools.partial(_next_level, path.last, noise, smoothed)
     reaches, filters = _filters(len(points), order)
     if xp is not np:
-        return jax.lax.scan(advance, points, (reaches, filters.astype(points.dtype)))[1]
+        # These are copies, since JAX remembers a shared array with the precision in which it first saw it.
+        return jax.lax.scan(advance, points, (reaches.astype(path.last.dtype), filters.astype(points.dtype)))[1]
     found = []
     for own in zip(reaches, filters, strict=True):
         points, level = advance(points, own)
