@@ -49,6 +49,19 @@ class BatchFit(NamedTuple):
     pace: Float[Array, " b"]  # how long a submovement typically lasts, in seconds
     tremor_hz: Float[Array, " b"]  # the frequency of the tremor, or 0 if there is none
     tremor_size: Float[Array, " b"]  # its amplitude as a distance, or as an angle if the samples hold only rotations
+    probability: Float[Array, "b slots"]  # that a submovement is really there, at about this time and vector, or 0
+    expected_count: Float[Array, " b"]  # the expected true number of submovements
+    log_evidence: Float[Array, " b"]  # the log density of the samples, given the count and the options
+
+
+class MaskedSubmovements(Submovements):
+    """`active` reads as a boolean mask. The leaf behind it holds floats, since `jax.grad` refuses booleans."""
+
+    __slots__ = ()
+
+    @property
+    def active(self) -> Any:  # type: ignore[override]
+        return super().active != 0
 
 
 def fit_batch(
@@ -69,7 +82,8 @@ def fit_batch(
     endpoint_weight: ArrayLike = Options.endpoint_weight,
     time_range_weight: ArrayLike = Options.time_range_weight,
     margin: ArrayLike = Options.margin,
-    skew: float = Options.skew,
+    skew: ArrayLike = Options.skew,
+    misfit: ArrayLike = Options.misfit,
     profile: Profile | None = None,
     devices: Sequence[Any] | None = None,
 ) -> BatchFit:
@@ -78,7 +92,7 @@ def fit_batch(
     It reads each trial's pace and noise, and chooses its count. Unlike `decompose`, it looks for no tracking faults.
     A trial that cannot be fitted gets a `Status`, no submovement and an error of NaN, and changes no other.
 
-    The options from `count` to `profile` are those of `Options`. Up to `margin` they may be traced, and may have a
+    The options from `count` to `profile` are those of `Options`. Up to `misfit` they may be traced, and may have a
     value for each trial.
 
     Args:
@@ -99,8 +113,10 @@ def fit_batch(
     """
     given = {"count": count, "noise": noise, "rotation_noise": rotation_noise, "ridge": ridge, "margin": margin}
     given |= {"duration_prior": duration_prior, "endpoint_weight": endpoint_weight}
-    given |= {"time_range_weight": time_range_weight}
-    options = _checked_options(given, duration, slots, motion=motion, skew=skew, profile=profile)
+    given |= {"time_range_weight": time_range_weight, "skew": skew, "misfit": misfit}
+    options = _checked_options(given, duration, slots, motion=motion, profile=profile)
+    if (skew_varies := known(skew) is None or np.ndim(skew) > 0) and profile is not None:
+        raise OptionError("skew and profile both decide the profile: give only one")
     samples = _checked_samples(Samples(time, position, rotation, velocity, weight), options)
     given |= {} if duration is None else {"shortest": duration[0], "longest": duration[1]}
     request = request_of(options)._replace(
@@ -114,13 +130,15 @@ def fit_batch(
         0 if count is None else int(slots) - 2,
         samples.time.shape[1] > TRIAL and slots > LONG_SLOTS,
     )
-    form = Form(motion, int(slots), shape, samples.time.shape[1])
-    fitted = _without_failures(_fitted(samples, requests, form, tuple(devices or chosen_devices())))
+    shape = shape._replace(profile=None) if skew_varies else shape
+    form = Form(motion, int(slots), shape, samples.time.shape[1], weighed=True)
+    fitted, sureness = _for_the_caller(_fitted(samples, requests, form, tuple(devices or chosen_devices())))
+    model = fitted.model if skew_varies else fitted.model._replace(profile=options.chosen_profile)
     turning: list[Any] = [None, None] if rotation is None else [fitted.rms[:, -1], fitted.noise[:, -1]]
     weights = {"auto": None, "human": fitted.weights, "exact": fitted.weights._replace(misfit=None)}[motion]
-    figures = fitted.model.active.sum(axis=1), fitted.rms[:, 0], fitted.noise[:, 0], fitted.status, fitted.human
+    figures = model.active.sum(axis=1), fitted.rms[:, 0], fitted.noise[:, 0], fitted.status, fitted.human
     pacing = fitted.pacing.pace, fitted.pacing.tremor_hz, fitted.pacing.tremor_size[:, 0]
-    return BatchFit(fitted.model, *figures, *turning, weights, *pacing)  # type: ignore[call-arg]
+    return BatchFit(model, *figures, *turning, weights, *pacing, *sureness)  # type: ignore[call-arg]
 
 
 @functools.partial(jax.custom_jvp, nondiff_argnums=(2, 3))
@@ -151,8 +169,8 @@ def _fitted_with_tangent(form: Form, devices: tuple[Any, ...], inputs: Any, tang
 
 
 @jax.jit
-def _without_failures(fitted: Fitted) -> Fitted:
-    """Give a trial that has no fit no submovement, and NaN for its error and its noise."""
+def _for_the_caller(fitted: Fitted) -> tuple[Fitted, tuple[Array, ...]]:
+    """Return the fits and the last three fields of a `BatchFit`. A trial with no fit gets no submovement, and NaNs."""
     failed = (fitted.status >= Status.TOO_FEW_SAMPLES)[:, None]
     model = fitted.model._replace(active=fitted.model.active & ~failed)
     parts: dict[str, Any] = {
@@ -165,11 +183,15 @@ def _without_failures(fitted: Fitted) -> Fitted:
         for name in ("start_position", "start_rotation")
         if (part := getattr(model, name)) is not None
     }
-    return fitted._replace(
-        model=model._replace(**parts),
+    chances = jax.tree.map(lambda part: part[:, : model.active.shape[1]], fitted.assessed.chances)
+    probability, counts = (jnp.where(model.active, part, 0) for part in (chances.probability, chances.expected_counts))
+    totals = (jnp.where(failed[:, 0], jnp.nan, part) for part in (counts.sum(axis=1), fitted.log_evidence))
+    fitted = fitted._replace(
+        model=MaskedSubmovements(*model._replace(**parts, active=model.active.astype(model.onset.dtype))),
         rms=jnp.where(failed, jnp.nan, fitted.rms),
         noise=jnp.where(failed, jnp.nan, fitted.noise),
     )
+    return fitted, (probability, *totals)
 
 
 def _checked_options(given: dict[str, Any], duration: Any, slots: Any, **static: Any) -> Options:

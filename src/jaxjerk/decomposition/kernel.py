@@ -10,6 +10,7 @@ from jaxjerk.decomposition.checks import pace_in_numpy
 from jaxjerk.decomposition.options import MOST_COUNT, MotionKind, Options
 from jaxjerk.decomposition.result.segment import Assessment, ErrorByCount
 from jaxjerk.decomposition.scores import error_by_count
+from jaxjerk.fit.assessment.probability import Signs
 from jaxjerk.fit.clock import host_clock
 from jaxjerk.fit.pacing.reading import Pacing
 from jaxjerk.fit.posing import Past
@@ -18,6 +19,7 @@ from jaxjerk.fit.settings import SETTINGS
 from jaxjerk.fit.stages import Fitted, Form, fit_segments, posed_segments
 from jaxjerk.fit.status import Status
 from jaxjerk.model.objective import Samples, Weights
+from jaxjerk.model.profile import Profile
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import Floats
 from jaxjerk.runtime.batching import Kernel, Task, call, run
@@ -42,6 +44,7 @@ class SegmentResult(NamedTuple):
     penalty: float
     error_by_count: ErrorByCount
     assessment: Assessment
+    signs: Signs  # from which the assessment has its chances
     status: Status
     converged: bool
     evident: bool  # whether it was fitted as exact motion, and evidently is
@@ -61,11 +64,11 @@ def fit_samples(
 
     # A given count is searched in one window, so too long a trial for the usual one gets a large one.
     for count in (request.count, MOST_COUNT):
-        form = shared_form(Form(motion, slots, shape_of(options, slots, count, long), length, assessed=True))
+        form = shared_form(Form(motion, slots, shape_of(options, slots, count, long), length))
         fitted = yield from call(kernel_of(form), 1, (batch, request, past))
         if fitted.status[0] != Status.TOO_LONG or request.count < 0:
             break
-    return _result(samples, fitted)
+    return _result(samples, fitted, options.chosen_profile)
 
 
 def compiled_pace(samples: Samples, options: Options) -> float:
@@ -88,7 +91,7 @@ def _padded_length(size: int) -> int:
 
 def shape_of(options: Options, slots: int = 0, count: int = 0, long: bool = False) -> Shape:
     """Return a large shape if the usual window cannot hold the count, or gives a short submovement under 3 rows."""
-    clock, usual = host_clock(options.duration), Shape(slots, options.chosen_profile)
+    clock, usual = host_clock(options.duration), Shape(slots, None if options.skew else options.chosen_profile)
     large = (
         count > usual.slots - SETTINGS.windows.spare_slots or 3 * options.window * clock.long > usual.rows * clock.short
     )
@@ -123,7 +126,7 @@ def _padded(samples: Samples, length: int) -> Samples:
     return Samples(*(None if part is None else padded(part) for part in samples))
 
 
-def _result(samples: Samples, batch: Fitted) -> SegmentResult:
+def _result(samples: Samples, batch: Fitted, profile: Profile) -> SegmentResult:
     """Arrays are copied, so that a result keeps no padding and no neighbour in memory."""
     fitted = jax.tree.map(lambda part: part[0], batch)
     count, (windows, chosen, table) = int(fitted.model.active.sum()), fitted.scores
@@ -136,11 +139,12 @@ def _result(samples: Samples, batch: Fitted) -> SegmentResult:
         for name in ("start_position", "start_rotation")
         if (part := getattr(fitted.model, name)) is not None
     }
-    model = fitted.model._replace(**{name: used(getattr(fitted.model, name)) for name in BY_SLOT}, **starts)
-    scores = error_by_count(samples, fitted.rms, count, (table[:, 1:], chosen) if windows == 1 else None)
-    assessment = Assessment(
-        fitted.errors._make(map(used, fitted.errors)), {name: part.copy() for name, part in fitted.squares.items()}
+    model = fitted.model._replace(
+        **{name: used(getattr(fitted.model, name)) for name in BY_SLOT}, **starts, profile=profile
     )
+    scores = error_by_count(samples, fitted.rms, count, (table[:, 1:], chosen) if windows == 1 else None)
+    errors, signs, chances = (part._make(map(used, part)) for part in fitted.assessed)
+    assessment = Assessment(errors, {name: part.copy() for name, part in fitted.squares.items()}, chances)
     return SegmentResult(
         model,
         _weights(fitted, samples.time[-1]),
@@ -150,6 +154,7 @@ def _result(samples: Samples, batch: Fitted) -> SegmentResult:
         float(fitted.penalty),
         scores,
         assessment,
+        signs,
         Status(fitted.status),
         bool(fitted.converged),
         bool(fitted.evident),

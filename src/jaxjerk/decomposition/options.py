@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 MOST_COUNT = 16  # the most submovements that the largest search window can fit
 MOST_DURATION_RATIO = 1000  # the greatest ratio of the longest duration to the shortest
+MOST_MISFIT = 100  # At this factor, the misfit is larger than the motion itself.
 LARGEST = 1e15  # A number above this, or below its reciprocal, is near the limits of float32 once squared.
 MotionKind = Literal["auto", "human", "exact"]
 RotationTiming = Literal["path", "arc_length"]
@@ -42,6 +43,7 @@ class Options(KeywordOptions):
     margin: Annotated[float, "The seconds by which a submovement may reach outside the recording at no cost."] = 0.0
     rotation_timing: Annotated[RotationTiming, "Fit the first timing of turns to their path or its length."] = "path"
     skew: Annotated[float, "From -1 to 1: above 0 the speed peaks early, and below 0 late. 0 is minimum jerk."] = 0.0
+    misfit: Annotated[float, "A factor on how far a person may stray from the submovements. Less finds more."] = 1.0
     profile: Annotated[
         Callable[[Any], Any] | None, "A Profile, or a function from phase to progress, both from 0 to 1."
     ] = field(default=None, metadata={"code": True})
@@ -76,6 +78,7 @@ class Options(KeywordOptions):
             values[name] = _number(name, values[name], zero=True)
         for name in ("drop_outliers", "drop_repeats", "drop_frozen", "split_at_jumps", "split_at_gaps"):
             values[name] = switch(name, values[name])
+        values["misfit"] = within("misfit", self.misfit, 0, MOST_MISFIT)
         values["ridge"] = None if self.ridge is None else _number("ridge", self.ridge, zero=True)
         values["duration"] = None if self.duration is None else _bounds(self.duration)
         values["count"] = None if self.count is None else _count(self.count)

@@ -63,6 +63,11 @@ class Chain(NamedTuple):
         slots, ends = self.ends_before(latest)
         return jnp.min(jnp.where(ends > time, slots, latest))
 
+    def last_begun(self, time: Array, earliest: Any) -> Array:
+        """Return the last slot that has begun by then, or else `earliest`."""
+        slots = jnp.minimum(earliest + jnp.arange(LOOK_BACK), self.used - 1)
+        return jnp.max(jnp.where(self.links.onset[slots + 1] < time, slots, earliest))
+
     def with_part(self, first: Any, part: "Chain") -> "Chain":
         """Return the chain with a `part` put back. The caller corrects `used` if that has changed."""
         put = jax.lax.dynamic_update_slice_in_dim

@@ -13,12 +13,13 @@ import jax.numpy as jnp
 from jaxtyping import Array
 
 from jaxjerk.fit import posing
+from jaxjerk.fit.assessment.log_evidence import cost_of, log_evidence
 from jaxjerk.fit.chain import Chain, at_rest, chain_of, moved, residuals_of
 from jaxjerk.fit.problem import Problem, Request
 from jaxjerk.fit.stages import Fitted, Form, with_misfit
 from jaxjerk.fit.status import Status
-from jaxjerk.model.objective import prior_terms, whitened_errors
 from jaxjerk.model.samples import Samples
+from jaxjerk.search.lanes import side_by_side
 from jaxjerk.solvers.implicit import ImplicitLoss
 from jaxjerk.solvers.levenberg_marquardt import choose
 
@@ -34,7 +35,17 @@ def tangent_of(fitted: Fitted, inputs: tuple[Samples, Request], tangents: tuple[
             fitted = _refitted(fitted, samples, request, human, form)
         return fitted
 
-    return jax.jvp(partial(jax.vmap(refitted), fitted), inputs, tangents)[1]
+    # A CPU takes the segments in turn. Its batched LAPACK calls wait for free threads, so two at once can deadlock.
+    def of_all(samples: Samples, requests: Request) -> Fitted:
+        items = jax.tree.map(_in_full_precision, (fitted, samples, requests))
+        found = jax.vmap(refitted)(*items) if side_by_side() else jax.lax.map(lambda item: refitted(*item), items)
+        return jax.tree.map(lambda new, old: new.astype(old.dtype), found, fitted)
+
+    return jax.jvp(of_all, inputs, tangents)[1]
+
+
+def _in_full_precision(part: Array) -> Array:
+    return part.astype(float) if jnp.issubdtype(part.dtype, jnp.floating) else part
 
 
 def _refitted(fitted: Fitted, samples: Samples, request: Request, human: bool, form: Form) -> Fitted:
@@ -43,23 +54,21 @@ def _refitted(fitted: Fitted, samples: Samples, request: Request, human: bool, f
     posed = posing.pose(samples, request, form.shape.rows, wanted)
     problem = posing.under(posed, human, form.shape.rows)
     chain, free = _on_the_problems_clock(jax.lax.stop_gradient((fitted, posed.origin)), problem, wanted)
-    weights, slots = problem.weights(problem.level), form.shape.descent_slots
+    chain, slots = chain._replace(profile=problem.profile(form.shape)), form.shape.descent_slots
 
     def loss(step: Array) -> Array:
-        after, (rows, whitening, _) = moved(chain, step * free), problem.fitted
-        errors = residuals_of(after, rows, slots) / problem.by_column(problem.level)[None]
-        priors = prior_terms(after.model, 0, problem.span, weights._replace(bounds=None))
-        return jnp.sum(whitened_errors(errors, rows, whitening) ** 2) + sum(priors)
+        return cost_of(problem, problem.fitted, moved(chain, step * free), slots)
 
     still = jnp.zeros(free.shape, problem.span.dtype)
     chain = moved(chain, free * ImplicitLoss(loss, still, reach=slots + 2).attached(still, 0 * still[0, 0])[0])
-    model, weights = posed.on_the_callers_clock(chain.model, weights)
+    model, weights = posed.on_the_callers_clock(chain.model, problem.weights(problem.level))
     refitted = fitted._replace(
         model=model,
         weights=with_misfit(weights, problem),
         pacing=problem.reported_pacing,
         rms=problem.rms(residuals_of(chain, problem.samples, slots)),
         noise=problem.measured,
+        log_evidence=log_evidence(problem, problem.fitted, chain, slots),
     )
     return choose(wanted, refitted, fitted)
 

@@ -9,6 +9,7 @@ import numpy as np
 from jaxjerk.fit.clock import Clock, clock_of
 from jaxjerk.fit.pacing.reading import Pacing
 from jaxjerk.fit.settings import SETTINGS
+from jaxjerk.model.beta_profile import BetaProfile
 from jaxjerk.model.misfit import Misfit
 from jaxjerk.model.noise import motion_size, noise_level
 from jaxjerk.model.numerics import Array, for_each, positive, quantile, root, running_sum
@@ -40,6 +41,8 @@ class Request(NamedTuple):
     margin: Any
     window: Any
     by_length: Any  # 1 to take the first timing of turns from the angle travelled
+    skew: Any  # of a `BetaProfile`, if the shape has no profile
+    misfit: Any  # a factor on the gains of the residual model of human motion
     count: Any  # −1 to choose it
     room: Any = 0  # the most submovements
     scoring: Any = 0  # 1 to fit every lower count of a trial too, for `error_by_count`
@@ -49,14 +52,14 @@ class Request(NamedTuple):
     level: Any = 0.0  # 0 for the noise
     rotation_level: Any = 0.0
     earliest: Any = -np.inf  # no submovement starts before this, since a stream's earlier ones are final
-    barely_seen: Any = SETTINGS.evidence.barely_seen
+    barely_seen: Any = SETTINGS.exactness.barely_seen
 
 
 class Shape(NamedTuple):
     """What is static in a step. Each combination is compiled separately."""
 
     capacity: int  # the slots of the whole chain
-    profile: Profile
+    profile: Profile | None  # None for that of the request's skew
     rows: int = 128  # of a window
     slots: int = 8
 
@@ -171,6 +174,9 @@ class Problem:
         """What is added to the spacing, so that rounding errors do not breach it."""
         return (self.spacing > 0) * ORDER_SPACING * self.clock.pace / 10
 
+    def profile(self, shape: Shape) -> Profile:
+        return shape.profile or BetaProfile(skew=self.request.skew)
+
     def weights(self, level: Array) -> Weights:
         """Return the objective's weights at a level. The ridge is residual variance over vector variance."""
         xp, request, levels = self.xp, self.request, dict(zip(self.turning, level, strict=True))
@@ -236,6 +242,8 @@ def request_of(options: Any, jitter: float = 0.0) -> Request:
         options.margin,
         options.window,
         int(options.rotation_timing == "arc_length"),
+        options.skew,
+        options.misfit,
         -1 if options.count is None else options.count,
         jitter=jitter,
     )

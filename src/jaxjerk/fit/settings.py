@@ -84,7 +84,7 @@ class Descent:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Exactness:
     """The tests that show a recording to be exactly minimum-jerk."""
 
     needed_share: float = 0.6  # of the windows must need all their submovements; others may hold a faint one by chance
@@ -108,7 +108,7 @@ class Settings:
     human: Human = Human()
     windows: Windows = Windows()
     descent: Descent = Descent()
-    evidence: Evidence = Evidence()
+    exactness: Exactness = Exactness()
 
 
 SETTINGS = Settings()

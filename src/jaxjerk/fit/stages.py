@@ -15,12 +15,15 @@ from jaxjerk.arrays import known
 from jaxjerk.compiling import stage
 from jaxjerk.fit import posing, state
 from jaxjerk.fit.assessment.explained import explained_squares
-from jaxjerk.fit.assessment.standard_errors import StandardErrors, standard_errors
+from jaxjerk.fit.assessment.log_evidence import log_evidence
+from jaxjerk.fit.assessment.probability import Chances, Signs, chances_of
+from jaxjerk.fit.assessment.shapes import departures
+from jaxjerk.fit.assessment.standard_errors import StandardErrors, posterior_of
 from jaxjerk.fit.assessment.variances import Variances, variances
 from jaxjerk.fit.chain import Chain
 from jaxjerk.fit.equations import TILE
 from jaxjerk.fit.pacing.reading import Pacing
-from jaxjerk.fit.problem import Problem, Request, Shape
+from jaxjerk.fit.problem import Problem, Request, Rows, Shape
 from jaxjerk.fit.rows import for_steps
 from jaxjerk.fit.status import Status
 from jaxjerk.fit.verdict import judge
@@ -40,7 +43,15 @@ class Form(NamedTuple):
     slots: int  # of the result
     shape: Shape
     samples: int  # the steps are compiled for so many, which is at least as many as there are
-    assessed: bool = False  # whether to work out the standard errors, and how much of the motion is explained
+    weighed: bool = False  # whether to work out the evidence
+
+
+class Assessed(NamedTuple):
+    """How sure each submovement is. The slots are those of the steps, which may be more than the model's."""
+
+    errors: StandardErrors
+    signs: Signs
+    chances: Chances
 
 
 class Fitted(NamedTuple):
@@ -57,8 +68,9 @@ class Fitted(NamedTuple):
     scores: state.Scores
     penalty: Float[Array, " b"]
     evident: Bool[Array, " b"]  # whether the motion was fitted as exact, and evidently is
-    squares: Any = None  # see `explained_squares`
-    errors: StandardErrors | None = None
+    squares: dict[str, Array]  # see `explained_squares`
+    assessed: Any = None
+    log_evidence: Any = None
 
 
 class _Solved(NamedTuple):
@@ -73,7 +85,7 @@ class _Judged(NamedTuple):
     fitted: Fitted
     exact: Due
     chain: Chain  # this and the next have the capacity of the steps
-    variances: Variances | None
+    variances: Variances
 
 
 def fit_segments(samples: Samples, requests: Request, due: Due, form: Form, past: posing.Past | None = None) -> Fitted:
@@ -86,14 +98,15 @@ def fit_segments(samples: Samples, requests: Request, due: Due, form: Form, past
         finished = _without(due, solved.given_up)
         if _none(finished) and probing:
             continue
-        items, shared = (posed, problems, misfits, solved), form._replace(motion="auto")  # one compilation serves all
-        judged = _judged(items, finished, probing=not human, form=shared)
+        judged = _judged((posed, problems, misfits, solved), finished, probing=not human, slots=form.slots)
         finished = _without(finished, _without(finished, judged.exact)) if probing else finished
         if _none(finished) and probing:
             continue
-        own = judged.fitted
-        if form.assessed:
-            own = own._replace(errors=_assessed((problems, judged.chain, judged.variances), finished, shape=form.shape))
+        assessed = _assessed((problems, judged.chain, judged.variances), finished, shape=form.shape)
+        own = judged.fitted._replace(assessed=assessed)
+        if form.weighed:
+            sizes = {"samples": samples.time.shape[1], "slots": form.slots, "shape": form.shape}
+            own = own._replace(log_evidence=_weighed((problems, judged.chain), finished, **sizes))
         fitted, due = own if fitted is None else _where(finished, own, fitted), _without(due, finished)
         if _none(due):
             break
@@ -145,14 +158,14 @@ def _solved(items: tuple[Problem, Submovements | None], due: Due, probing: Any, 
 
 @stage
 def _judged(
-    items: tuple[posing.Posed, Problem, Misfit | None, _Solved], due: Due, *, probing: bool, form: Form
+    items: tuple[posing.Posed, Problem, Misfit | None, _Solved], due: Due, *, probing: bool, slots: int
 ) -> _Judged:
     def judged(item: tuple[posing.Posed, Problem, Misfit | None, _Solved]) -> _Judged:
         posed, stepped, misfit, solved = item
         problem = replace(
             stepped, samples=posed.problem.samples, path=posed.problem.path, pacing=posed.problem.pacing, misfit=misfit
         )
-        verdict = judge(problem, solved.chain.part(0, form.slots), solved.converged, probing)
+        verdict = judge(problem, solved.chain.part(0, slots), solved.converged, probing)
         model, weights = posed.on_the_callers_clock(verdict.chain.model, problem.weights(problem.level))
         fitted = Fitted(
             model=model,
@@ -166,21 +179,36 @@ def _judged(
             scores=solved.scores,
             penalty=problem.penalty,
             evident=verdict.exact & solved.needs_all,
+            squares=explained_squares(problem, verdict.residuals),
         )
         exact = verdict.exact | (posed.status > Status.TOO_LONG)  # bad samples need no second try
         chain = solved.chain.with_part(0, verdict.chain)._replace(used=verdict.chain.used)
-        if not form.assessed:
-            return _Judged(fitted, exact, chain, None)
         own = variances(problem, verdict.chain, verdict.residuals)
         own = own._replace(nearby=jnp.pad(own.nearby, (0, len(chain.links.onset) - len(own.nearby))))
-        return _Judged(fitted._replace(squares=explained_squares(problem, verdict.residuals)), exact, chain, own)
+        return _Judged(fitted, exact, chain, own)
 
     return map_items(judged, items, due)
 
 
 @stage
-def _assessed(items: tuple[Problem, Chain, Variances], due: Due, *, shape: Shape) -> StandardErrors:
-    return map_items(lambda item: standard_errors(item[0], item[1], item[2], shape.descent_slots), items, due)
+def _assessed(items: tuple[Problem, Chain, Variances], due: Due, *, shape: Shape) -> Assessed:
+    def assessed(item: tuple[Problem, Chain, Variances]) -> Assessed:
+        problem, chain, own = item
+        errors, *doubts = posterior_of(problem, chain, own, shape.descent_slots)
+        signs = Signs(*departures(problem, chain, own.level), *doubts)
+        return Assessed(errors, signs, chances_of(signs, problem.human))
+
+    return map_items(assessed, items, due)
+
+
+@stage
+def _weighed(items: tuple[Problem, Chain], due: Due, *, samples: int, slots: int, shape: Shape) -> Array:
+    def weighed(item: tuple[Problem, Chain]) -> Array:
+        problem, chain = item
+        rows = Rows(*problem.fitted.cut(0, samples + 2), problem.fitted.used)
+        return log_evidence(problem, rows, chain.part(0, slots), shape.descent_slots)
+
+    return map_items(weighed, items, due)
 
 
 def with_misfit(weights: Weights, problem: Problem) -> Weights:

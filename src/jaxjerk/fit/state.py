@@ -59,7 +59,7 @@ def init(problem: Problem, shape: Shape, due: Any = True, start: Submovements | 
     links, zero = shape.capacity + max(shape.slots, shape.descent_slots) + 2, jnp.array(0)
     scores = Scores(zero, zero, jnp.zeros((shape.slots + 1, 1 + len(problem.dims)), problem.level.dtype))
     polish = Polish(jnp.asarray(due), jnp.ones(links, bool), zero, zero, jnp.array(False))
-    chain = at_rest(problem.samples, links - 1, shape.profile)
+    chain = at_rest(problem.samples, links - 1, problem.profile(shape))
     if start is not None:
         own = chain_of(start._replace(active=start.active > 0))
         chain = chain.with_part(0, own)._replace(used=own.used)

@@ -47,7 +47,7 @@ class Sweep(NamedTuple):
 
     def needs_all(self, grace: Any) -> Array:
         """Return whether enough windows need all their submovements, but for so many."""
-        return self.needing >= SETTINGS.evidence.needed_share * self.moving - grace
+        return self.needing >= SETTINGS.exactness.needed_share * self.moving - grace
 
 
 class Searched(NamedTuple):
@@ -101,7 +101,7 @@ def search_next(problem: Problem, chain: Chain, sweep: Sweep, shape: Shape, prob
         job.goal.probing & (sweep.needing > 0) & (found.table.cost[found.best_count] > NEAR_NOISE * job.goal.noise_cost)
     )
     following, done = _following(problem, sweep, view, (before.model, after.model), level, missed)
-    following = _with_evidence(problem, following, job, found, done, probing)
+    following = _with_verdict(problem, following, job, found, done, probing)
     needs_descent = (
         problem.turning[-1] & following.unfinished & ~_is_by_length(problem, sweep) & (done | following.warm)
     )
@@ -114,7 +114,7 @@ def _probe_sized(problem: Problem, sweep: Sweep, probing: Any) -> Sweep:
 
     A short motion between two rests is searched whole.
     """
-    tuned, pace, moving = SETTINGS.evidence, problem.clock.pace, problem.layout.moving
+    tuned, pace, moving = SETTINGS.exactness, problem.clock.pace, problem.layout.moving
     whole = (moving <= jnp.minimum(tuned.whole_probe * pace, 0.99 * problem.span)) | (problem.request.count >= 0)
     length = jnp.minimum(sweep.length, tuned.probe_length * pace)
     return sweep._replace(length=jnp.where(probing & (sweep.needing == 0) & ~whole, length, sweep.length))
@@ -276,7 +276,7 @@ def _advance(view: _View, model: Submovements, pace: Array) -> tuple[Array, Arra
     return rows, jnp.sum(model.active & (onset < jnp.maximum(border, time[rows + LAGS]))), doubtful < time[rows + LAGS]
 
 
-def _with_evidence(problem: Problem, sweep: Sweep, job: Job, found: Found, done: Array, probing: Any) -> Sweep:
+def _with_verdict(problem: Problem, sweep: Sweep, job: Job, found: Found, done: Array, probing: Any) -> Sweep:
     """Count a window for or against exact motion, and end a probe that can hardly succeed any more."""
     _, goal, start = job
     counted, unexplained = done & (found.best_count > 0), found.table.cost[found.best_count] > goal.hopeless_cost
@@ -284,7 +284,7 @@ def _with_evidence(problem: Problem, sweep: Sweep, job: Job, found: Found, done:
         ~found.needed & jnp.where(sweep.warm, sweep.passes > 1, ~done) & (found.best_count > start.used * sweep.warm)
     )
     sweep = sweep._replace(needing=sweep.needing + (counted & found.needed), moving=sweep.moving + counted)
-    failing = ~sweep.needs_all(SETTINGS.evidence.grace * sweep.unfinished)
+    failing = ~sweep.needs_all(SETTINGS.exactness.grace * sweep.unfinished)
     given_up = probing & (failing | (goal.probing & (sweep.needing == 0) & (unexplained | splits)))
     return sweep._replace(unfinished=sweep.unfinished & ~given_up, given_up=given_up)
 

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
 from jaxjerk.fit.chain import Chain, residuals_of
-from jaxjerk.fit.evidence import looks_exact
+from jaxjerk.fit.exactness import looks_exact
 from jaxjerk.fit.problem import Problem
 from jaxjerk.fit.status import Status
 from jaxjerk.fit.travel import cancels, idle

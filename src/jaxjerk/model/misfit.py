@@ -96,12 +96,15 @@ class Misfit(NamedTuple):
         return self._replace(**{name: getattr(self, name) + seconds for name in times})
 
 
-def misfit_at(pace: Any, order: int) -> Misfit:
-    """Return the residual model at a pace in seconds, for positions and rotations, or with `order` 1 for velocities."""
+def misfit_at(pace: Any, order: int, factor: Any = 1.0) -> Misfit:
+    """Return the residual model at a pace in seconds, with a factor on its gains.
+
+    It is for positions and rotations, or with `order` 1 for velocities.
+    """
     tuned = Misfit(**VELOCITY) if order else Misfit()
-    times = ["row", "smoothing", "shape_time", "spread", "bend_time", "drift_time", "memory"]
-    times += [] if order else [name for name in Misfit._fields if name.endswith("gain")]
-    return tuned._replace(**{name: pace * getattr(tuned, name) for name in times})
+    factors = dict.fromkeys(["row", "smoothing", "shape_time", "spread", "bend_time", "drift_time", "memory"], pace)
+    factors |= {name: factor if order else factor * pace for name in Misfit._fields if name.endswith("gain")}
+    return tuned._replace(**{name: own * getattr(tuned, name) for name, own in factors.items()})
 
 
 def misfit_whitening(time: Array, path: Array, weight: Array, misfit: Misfit, axes: int, order: int) -> Array:

@@ -81,10 +81,17 @@ class Profile:
         speed = abs(self._at(np, phase, 1))
         return float(phase[speed.argmax()]), float(speed.max())
 
+    @property
+    def peak_phase(self) -> Any:
+        return self.peak[0]
+
     def _at(self, xp: ModuleType, phase: Any, order: int) -> Any:
         if order not in range(4):
             raise ValueError(f"order must be 0, 1, 2 or 3, not {order}")
-        u = xp.clip(phase, 0, 1)
+        return self._value(xp, phase, xp.clip(phase, 0, 1), order)
+
+    def _value(self, xp: ModuleType, phase: Any, u: Any, order: int) -> Any:
+        """`u` is the phase, held within 0 and 1."""
         if self.values:
             return xp.where(u == phase, self._spline(xp, u, order), u * (order == 0))
         match order:

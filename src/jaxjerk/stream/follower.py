@@ -108,9 +108,9 @@ class Follower:
         ended = np.flatnonzero(start + pending.onset + pending.duration <= until)
         if not len(ended) or self._latest is None:
             return []
-        model, errors = sliced(self._following(), 0, ended[-1] + 1), self._latest.assessment.standard_errors
+        model, (errors, _, chances) = sliced(self._following(), 0, ended[-1] + 1), self._latest.assessment
         self._belief.count(self._evidently_exact)
-        self.ledger.add(model, jax.tree.map(lambda part: part[-len(pending.onset) :], errors))
+        self.ledger.add(model, *jax.tree.map(lambda part: part[-len(pending.onset) :], (errors, chances)))
         self._pending = _from(self._rest, sliced(pending, len(model.onset), len(pending.onset)))
         return [model._replace(onset=start + model.onset)]
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from jaxjerk.decomposition.result import Segment
 from jaxjerk.decomposition.result.segment import Assessment, ErrorByCount, StandardErrors, pacing_fields
+from jaxjerk.fit.assessment.probability import Chances
 from jaxjerk.fit.pacing.reading import steady_pacing
 from jaxjerk.fit.travel import vectors
 from jaxjerk.geometry import host_quaternion
@@ -31,9 +32,10 @@ class Ledger:
     def move_start(self, rest: Submovements) -> None:
         self.recent = self._origin = rest
 
-    def add(self, model: Submovements, errors: StandardErrors) -> None:
+    def add(self, model: Submovements, errors: StandardErrors, chances: Chances) -> None:
         rows = np.column_stack([model.onset, model.duration, vectors(model)])
-        self._rows.extend(np.column_stack([rows, *(part[: len(rows)] for part in errors if part is not None)]).flat)
+        doubts = (part[: len(rows)] for part in (*chances, *errors) if part is not None)
+        self._rows.extend(np.column_stack([rows, *doubts]).flat)
         rows = np.concatenate([np.column_stack([*self.recent[:2], vectors(self.recent)]), rows])
         self.recent = relinked(self.recent, rows[:, 0], rows[:, 1], rows[:, 2:])
         self.count, self.last_onset = self.count + len(model.onset), model.onset[-1]
@@ -67,16 +69,17 @@ class Ledger:
 
     def segment(self) -> Segment:
         origin, dims = self._origin, vectors(self._origin).shape[1]
-        widths = {"onset": 1, "duration": 1}
+        widths = dict.fromkeys([*Chances._fields, "onset", "duration"], 1)
         for vector, size in (("displacement", "amplitude"), ("rotvec", "angle")):
             widths |= {} if getattr(origin, vector) is None else {vector: getattr(origin, vector).shape[1], size: 1}
         table = np.array(self._rows).reshape(self.count, 2 + dims + sum(widths.values()))
         model = relinked(origin, table[:, 0], table[:, 1], table[:, 2 : 2 + dims])._replace(active=np.ones(self.count))
         parts = zip(widths, np.split(table[:, 2 + dims :], np.cumsum([*widths.values()])[:-1], axis=1), strict=True)
-        errors = StandardErrors(**{name: p if name in ("displacement", "rotvec") else p[:, 0] for name, p in parts})
+        doubts = {name: part if name in ("displacement", "rotvec") else part[:, 0] for name, part in parts}
+        chances = Chances(*map(doubts.pop, Chances._fields))
         rows = np.concatenate([np.arange(*run) for run in np.reshape(self._runs, (-1, 2))])
         scores = ErrorByCount(np.array([self.count]), *self.by_channel(np.sqrt(self.squares / self.samples)[:, None]))
-        assess, pacing = partial(Assessment, errors, {}), pacing_fields(self.pacing, model)
+        assess, pacing = partial(Assessment, StandardErrors(**doubts), {}, chances), pacing_fields(self.pacing, model)
         return Segment(self.start, self.end, rows, model, self.weights, scores, assess, **pacing)
 
     def by_channel(self, values: Any) -> tuple[Any, Any]:

@@ -30,6 +30,7 @@ def as_json(fit: FitContents) -> str:
             "error_by_count": segment.error_by_count._asdict(),
             "standard_errors": segment.assessment.standard_errors._asdict(),
             "squares": segment.assessment.squares,
+            "chances": (chances := segment.assessment.chances) and chances._asdict(),
         }
         for segment in fit.segments
     ]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from numpy.typing import ArrayLike
 
 from jaxjerk.decomposition.result.contents import FitContents
+from jaxjerk.decomposition.result.counts import count_probabilities
 from jaxjerk.decomposition.result.document import FORMAT, as_json
 from jaxjerk.decomposition.result.evaluation import evaluate
 from jaxjerk.decomposition.result.measures import Measures, measures, submovement_columns
@@ -62,6 +63,14 @@ class Fit(FitContents):
     def measures(self) -> Measures:
         """Return the measures of the whole recording."""
         return measures(self)
+
+    @property
+    def count_probabilities(self) -> "pd.Series[float]":
+        """The probability of each true number of submovements, as a Series by count."""
+        import pandas as pd  # slow to load
+
+        counts, probabilities = count_probabilities(self)
+        return pd.Series(probabilities, pd.Index(counts, name="count"), name="probability")
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write JSON that `jaxjerk.load` reads back exactly. It replaces no file but an earlier result."""

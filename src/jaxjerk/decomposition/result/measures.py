@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from jaxjerk.decomposition.result.contents import FitContents
 from jaxjerk.decomposition.result.segment import Segment
+from jaxjerk.fit.assessment.probability import Chances
 from jaxjerk.recording import Floats
 
 Columns = dict[str, NDArray[Any]]
@@ -40,6 +41,7 @@ class Measures(NamedTuple):
     tremor_hz: float  # the frequency of the tremor, in the segments that have one
     tremor_size: float  # its RMS amplitude over the segments, as a distance, or as an angle for a rotation alone
     rotation_tremor_size: float  # its amplitude in radians
+    expected_count: float  # the mean of `count_probabilities`, which does not jump as the count does
 
 
 def axis_names(fit: FitContents) -> Sequence[str]:
@@ -91,6 +93,7 @@ def measures(fit: FitContents) -> Measures:
         math.exp(mean("pace", math.log, lambda part: len(part.model.onset))),
         mean("tremor_hz"),
         *(math.sqrt(mean(name, lambda size: size**2)) for name in ("tremor_size", "rotation_tremor_size")),
+        float(columns["expected_count"].sum()),
     )
 
 
@@ -138,4 +141,6 @@ def _columns(number: int, segment: Segment, axes: Sequence[str]) -> Columns:
     twins &= np.minimum(sizes[1:], sizes[:-1]) > VAGUE**2 * np.maximum(sizes[1:], sizes[:-1])
     if (twins := twins & (ambiguous[1:] | ambiguous[:-1])).any():
         ambiguous |= np.append(twins, False) | np.append(False, twins)
-    return columns | deviations | {"ambiguous": ambiguous}
+    chances = segment.assessment.chances or Chances(*np.full((len(Chances._fields), len(onset)), np.nan))
+    sureness = {"probability": chances.probability, "expected_count": chances.expected_counts}
+    return columns | deviations | {"ambiguous": ambiguous} | sureness

@@ -18,6 +18,7 @@ from jaxjerk.decomposition.options import Options
 from jaxjerk.decomposition.result.document import MODEL_FIELDS, OPTIONAL_FIELDS, PLAIN_FIELDS
 from jaxjerk.decomposition.result.fit import Fit
 from jaxjerk.decomposition.result.segment import PACING_FIELDS, Assessment, ErrorByCount, Segment, StandardErrors
+from jaxjerk.fit.assessment.probability import Chances
 from jaxjerk.model.misfit import Misfit
 from jaxjerk.model.objective import Weights
 from jaxjerk.model.profile import Profile
@@ -67,6 +68,7 @@ _Model: Any = _stored(Submovements, MODEL_FIELDS, onset=list[Number], duration=l
 _StandardErrors: Any = _stored(
     StandardErrors, **dict.fromkeys(StandardErrors._fields, _BY_ANNOTATION[Floats | None]) | _VECTORS
 )
+_Chances: Any = _stored(Chances, **dict.fromkeys(Chances._fields, list[Annotated[Size, Field(le=1)]])) | None
 _ErrorByCount: Any = _stored(ErrorByCount, counts=Annotated[list[Count], Field(min_length=1), AfterValidator(np.array)])
 _Tempo = Positive | Annotated[list[Positive], Field(min_length=1), AfterValidator(np.array)]
 _Misfit: Any = _stored(Misfit, later=_LATER_MISFIT, tempo=_Tempo, tempo_step=Positive) | None
@@ -84,6 +86,7 @@ class _Segment(_OptionalFields):
     error_by_count: _ErrorByCount
     standard_errors: _StandardErrors
     squares: dict[str, tuple[Number, Number]]
+    chances: _Chances = None
 
     @property
     def channels(self) -> tuple[int, bool]:
@@ -99,7 +102,8 @@ class _Segment(_OptionalFields):
         rows = np.concatenate([np.arange(first, last + 1, dtype=np.intp) for first, last in self.rows])
         model, scores, errors = map(self._with_arrays, (self.model, self.error_by_count, self.standard_errors))
         model = model._replace(active=np.ones(len(model.onset)), profile=profile)
-        assess = partial(Assessment, errors, {name: np.array(sums) for name, sums in self.squares.items()})
+        chances = self.chances and self._with_arrays(self.chances)
+        assess = partial(Assessment, errors, {name: np.array(sums) for name, sums in self.squares.items()}, chances)
         optional = {name: getattr(self, name) for name in OPTIONAL_FIELDS}
         return Segment(self.start, self.end, rows, model, self.weights, scores, assess, **optional)
 
@@ -108,7 +112,8 @@ class _Segment(_OptionalFields):
         (dims, turns), count, tried = self.channels, len(self.model.onset), len(self.error_by_count.counts)
         position = {"start_position": (dims,), "displacement": (count, dims), "amplitude": (count,), "rms": (tried,)}
         rotation = {"start_rotation": (4,), "rotvec": (count, 3), "angle": (count,), "rotation_rms": (tried,)}
-        shapes = {"onset": (count,), "duration": (count,), **(position if dims else {}), **(rotation if turns else {})}
+        shapes: dict[str, tuple[int, ...]] = dict.fromkeys(["onset", "duration", *Chances._fields], (count,))
+        shapes |= (position if dims else {}) | (rotation if turns else {})
         arrays = {name: shaped(name, getattr(part, name), *shapes[name]) for name in part._fields if name in shapes}
         return part._replace(**{name: None for name in position | rotation if name in part._fields} | arrays)
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from jaxjerk.errors import JaxJerkError
+from jaxjerk.fit.assessment.probability import Chances
 from jaxjerk.fit.assessment.standard_errors import StandardErrors
 from jaxjerk.fit.pacing.reading import Pacing
 from jaxjerk.model.objective import Samples, Weights
@@ -19,6 +20,7 @@ class Assessment(NamedTuple):
 
     standard_errors: StandardErrors
     squares: dict[str, Floats]  # for each quantity, the sums of squares about the fit and about the mean
+    chances: Chances | None = None  # None in a result from before jaxjerk 0.3
 
 
 class ErrorByCount(NamedTuple):
@@ -59,7 +61,7 @@ class Segment:
 
     @cached_property
     def assessment(self) -> Assessment:
-        """The standard errors and sums of squares."""
+        """The standard errors, the sums of squares and the probabilities."""
         return self.assess()
 
     @property

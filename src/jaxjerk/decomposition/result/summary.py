@@ -3,7 +3,7 @@
 import numpy as np
 
 from jaxjerk.decomposition.result.contents import FitContents
-from jaxjerk.fit.evidence import at_the_shortest
+from jaxjerk.fit.exactness import at_the_shortest
 
 MOST_ROWS = 10
 

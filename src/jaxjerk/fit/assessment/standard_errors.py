@@ -35,11 +35,18 @@ class StandardErrors(NamedTuple):
     angle: Any = None
 
 
-def standard_errors(problem: Problem, chain: Chain, variances: Variances, slots: int) -> StandardErrors:
-    """Return them for all slots of the chain. Each comes from the middle of a part with so many slots."""
+class Posterior(NamedTuple):
+    errors: StandardErrors
+    vector_error: Array  # these are as in `probability.Signs`
+    time_error: Array
+    overlap: Array
+
+
+def posterior_of(problem: Problem, chain: Chain, variances: Variances, slots: int) -> Posterior:
+    """Return it for all slots of the chain. Each comes from the middle of a part with so many slots."""
     margin, last = slots // 4, jnp.maximum(chain.used - slots, 0)
 
-    def fill(number: Array, errors: StandardErrors) -> StandardErrors:
+    def fill(number: Array, known: Posterior) -> Posterior:
         first = jnp.minimum(number * (slots - 2 * margin), last)
         better = (jnp.arange(slots) >= margin) | (number == 0)
 
@@ -49,7 +56,7 @@ def standard_errors(problem: Problem, chain: Chain, variances: Variances, slots:
             )
             return jax.lax.dynamic_update_slice_in_dim(old, new, first, 0)
 
-        return jax.tree.map(put, errors, of_part(first))
+        return jax.tree.map(put, known, of_part(first))
 
     of_part = jax.jit(lambda first: _of_part(problem, chain, variances, first, slots))
     blank = jax.tree.map(
@@ -58,7 +65,7 @@ def standard_errors(problem: Problem, chain: Chain, variances: Variances, slots:
     return jax.lax.fori_loop(0 * last, jnp.where(chain.used > 0, 1 - (-last // (slots - 2 * margin)), 0), fill, blank)
 
 
-def _of_part(problem: Problem, chain: Chain, variances: Variances, first: Array, slots: int) -> StandardErrors:
+def _of_part(problem: Problem, chain: Chain, variances: Variances, first: Array, slots: int) -> Posterior:
     """The ridge and the priors lend no precision that the data lack. How far they pull counts as error."""
     rows, part, levels = (
         problem.fitted,
@@ -70,8 +77,8 @@ def _of_part(problem: Problem, chain: Chain, variances: Variances, first: Array,
     _, downhill, curvature, _ = linearised(rows, stretch, part, weights, problem.span, problem.human)
 
     sizes = problem.by_column(jnp.maximum(problem.size, variances.level))
-    vague = jnp.tile(UNKNOWN * jnp.concatenate([jnp.full(2, problem.clock.long), sizes]), slots + 1)
-    factor = cholesky(curvature + jnp.diag(curvature.diagonal() * 1e4 * jnp.finfo(vague.dtype).eps + vague**-2))
+    unknown = jnp.tile(UNKNOWN * jnp.concatenate([jnp.full(2, problem.clock.long), sizes]), slots + 1)
+    factor = cholesky(curvature + jnp.diag(curvature.diagonal() * 1e4 * jnp.finfo(unknown.dtype).eps + unknown**-2))
     spread = solve_triangular(factor, jnp.eye(len(factor), dtype=factor.dtype), lower=True).T  # the covariance's root
 
     # Only an unknown that is free in this part has its whole gradient here.
@@ -93,21 +100,34 @@ def _of_part(problem: Problem, chain: Chain, variances: Variances, first: Array,
         return own * jnp.expand_dims(nearby, range(1, own.ndim)) + pulled
 
     errors = {"onset": variance(lambda part: part[1:, 0]), "duration": variance(lambda part: part[1:, 1])}
-    for (name, size), change in _vector_changes(model).items():
-        sizes = lengths(getattr(model, name))
-        along, unseen = getattr(model, name) / positive(sizes)[:, None], problem.human * _unseen_variance(model, sizes)
-        errors[name] = variance(change) + unseen[:, None]
+    peak = model.profile.peak_phase
+    time_error = root(variance(lambda part: part[1:, 0] + peak * part[1:, 1])) / model.duration
+    overlaps, vague, squared = _overlaps(model), 0.0, 0.0
+    for ((name, size), change), level in zip(_vector_changes(model).items(), variances.level, strict=True):
+        sizes, seen = lengths(getattr(model, name)), variance(change)
+        along, unseen = getattr(model, name) / positive(sizes)[:, None], problem.human * _unseen(overlaps, sizes)
+        errors[name] = seen + unseen[:, None]
         errors[size] = (
             variance(lambda part, change=change, along=along: jnp.sum(along[..., None] * change(part), axis=1)) + unseen
         )
-    return StandardErrors(**{name: root(variance) for name, variance in errors.items()})
+        vague, squared = vague + jnp.sum(seen, axis=1) / level**2, squared + (sizes / level) ** 2
+    return Posterior(
+        StandardErrors(**{name: root(variance) for name, variance in errors.items()}),
+        root(vague / positive(squared)),
+        time_error,
+        jnp.maximum(jnp.pad(overlaps, (0, 1)), jnp.pad(overlaps, (1, 0))),
+    )
 
 
-def _unseen_variance(model: Submovements, sizes: Array) -> Array:
-    """Return the variance on each axis of a vector from the errors that leave no trace in a person's residuals."""
+def _overlaps(model: Submovements) -> Array:
+    """Return how much each bell overlaps the next, which is 1 if their peaks coincide."""
     centre, variance = model.onset + model.duration / 2, model.duration**2 / 28  # of a bell
-    overlap = jnp.exp(-(jnp.diff(centre) ** 2) / (6 * (variance[1:] + variance[:-1])))
-    traded = (TRADED_ERROR * overlap) ** 2 * sizes[1:] * sizes[:-1]
+    return jnp.exp(-(jnp.diff(centre) ** 2) / (6 * (variance[1:] + variance[:-1]))) * model.active[1:]
+
+
+def _unseen(overlaps: Array, sizes: Array) -> Array:
+    """Return the variance on each axis of a vector from the errors that leave no trace in a person's residuals."""
+    traded = (TRADED_ERROR * overlaps) ** 2 * sizes[1:] * sizes[:-1]
     return (LASTING_ERROR * sizes) ** 2 + jnp.pad(traded, (0, 1)) + jnp.pad(traded, (1, 0))
 
 

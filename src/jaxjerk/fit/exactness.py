@@ -32,7 +32,7 @@ def looks_exact(problem: Problem, model: Submovements, residuals: Array) -> Arra
     onset, duration = model[:2]
     active = model.active
     held = at_the_shortest(duration, *problem.bounds) & active & (onset > 0) & (onset + duration < problem.span)
-    traces = held.sum() > SETTINGS.evidence.stray_share * active.sum()
+    traces = held.sum() > SETTINGS.exactness.stray_share * active.sum()
     traces |= problem.order == 1 and _is_differenced(residuals * (problem.samples.weight > 0)[:, None])
     return ~(traces | _is_mostly_twins(problem, model, active)) & _is_white(problem, residuals, active.sum())
 
@@ -48,7 +48,7 @@ def _is_mostly_twins(problem: Problem, model: Submovements, active: Array) -> Ar
 
     Twins peak together, or lie one within the other, or overlap much and point the same way.
     """
-    tuned, scaled = SETTINGS.evidence, vectors(model) / problem.by_column(problem.noise)[None]
+    tuned, scaled = SETTINGS.exactness, vectors(model) / problem.by_column(problem.noise)[None]
     centre, squares = model.onset + model.duration / 2, jnp.sum(scaled**2, axis=1) * active
     twin, index = jnp.zeros_like(active), jnp.arange(len(active))
     for lag in (1, 2):
@@ -70,7 +70,7 @@ def _is_differenced(residuals: Array) -> Array:
 
 def _is_white(problem: Problem, residuals: Array, count: Array) -> Array:
     """Return whether the residuals' means vary no more than the single residuals foretell."""
-    tuned, columns = SETTINGS.evidence, residuals.shape[1]
+    tuned, columns = SETTINGS.exactness, residuals.shape[1]
     unknowns, numbers = columns + (columns + 2) * count, columns * jnp.sum(problem.samples.weight > 0)
     deviation = problem.rms(residuals) * jnp.sqrt(numbers / jnp.maximum(numbers - unknowns, 1) / problem.axes)
     least = jnp.where(
