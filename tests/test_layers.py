@@ -24,6 +24,7 @@ LAYERS = [
         "geometry",
     ],
     *["arrays", "compiling", "devices", "fuse_options", "keywords", "recording", "origin", "paths", "files", "errors"],
+    "scipy_rotation",
 ]
 
 

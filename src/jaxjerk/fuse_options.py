@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from jaxjerk.errors import OptionError
 from jaxjerk.keywords import KeywordOptions, is_real, switch
+from jaxjerk.scipy_rotation import as_wxyz
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +41,7 @@ class FuseOptions(KeywordOptions):
         from jaxjerk.recording import UNIT_LENGTH_WITHIN
 
         values = vars(self)
+        values["mounting"] = as_wxyz(self.mounting)
         for name, shape in (("offset", ()), ("mounting", (4,)), ("lever_arm", (3,))):
             values[name] = _numbers(name, values[name], shape)
         if abs(math.hypot(*self.mounting) - 1) > UNIT_LENGTH_WITHIN:

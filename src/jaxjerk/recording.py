@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from jaxjerk.errors import RecordingError
 from jaxjerk.origin import Origin
+from jaxjerk.scipy_rotation import SciPyRotations, as_wxyz
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -32,7 +33,7 @@ class Recording:
     Args:
         time: (n,) seconds from any origin, never decreasing. Steps may be uneven.
         position: (n, d) in any unit and any number of dimensions; (n,) is one dimension.
-        rotation: (n, 4) body-to-world quaternions (w, x, y, z), of either sign.
+        rotation: (n, 4) body-to-world quaternions (w, x, y, z), of either sign, or a SciPy `Rotation`.
         velocity: (n, d), in place of position.
         weight: (n,) how much each sample counts beside the others; 0 leaves it out.
         name, unit, frame: descriptions that are copied to the result. Nothing is converted.
@@ -63,7 +64,7 @@ class Recording:
         time: ArrayLike,
         *,
         position: ArrayLike | None = None,
-        rotation: ArrayLike | None = None,
+        rotation: ArrayLike | SciPyRotations | None = None,
         velocity: ArrayLike | None = None,
         weight: ArrayLike | None = None,
         name: str = "",
@@ -81,7 +82,7 @@ class Recording:
         vars(self).update(
             time=stamps,
             position=None if position is None else checked_columns("position", position, len(stamps)),
-            rotation=None if rotation is None else _quaternions(rotation, len(stamps)),
+            rotation=None if rotation is None else _quaternions(as_wxyz(rotation), len(stamps)),
             velocity=None if velocity is None else checked_columns("velocity", velocity, len(stamps)),
             weight=None if weight is None else _weights(weight, len(stamps)),
             name=str(name),

@@ -1,3 +1,5 @@
+from typing import NamedTuple
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -6,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy.integrate import quad
 from support import DISPLACEMENT, DURATION, ONSET, ROTVEC, angle_between, central_differences, reference
 
-from jaxjerk import Submovements, quaternion
+from jaxjerk import JaxJerkError, Submovements, quaternion
 from jaxjerk.model.profile import MINIMUM_JERK
 
 MODEL = Submovements(ONSET, DURATION, DISPLACEMENT, ROTVEC, np.ones(3), np.array([0.8, 0, 0.6, 0]))
@@ -94,3 +96,78 @@ def test_a_missing_channel_is_named():
 def test_a_numpy_model_on_an_epoch_clock_is_right_in_float32():
     time = np.linspace(0, 1.5, 7)
     assert_allclose(MODEL._replace(onset=ONSET + 1.75e9).position(time + 1.75e9), MODEL.position(time), atol=1e-5)
+
+
+def batch_of(*shape, masked=True):
+    """Models of 3 slots in 3 dimensions, so that a mix-up of axes would still broadcast."""
+    rng = np.random.default_rng(0)
+    parts = [part + rng.uniform(0, 0.1, shape + part.shape) for part in MODEL[:6]]
+    return Submovements(*parts, active=(rng.random((*shape, 3)) < 0.7) * 1.0 if masked else None)
+
+
+def everything(model, time):
+    found = {name: getattr(model, name)(time) for name in METHODS}
+    found |= {"progress": model.progress(time=time, order=1), "masked": model.masked(model.rotvec, 7.0)}
+    return found | {"points": model.via_points(), "poses": model.via_poses()}
+
+
+@pytest.mark.parametrize(("shape", "time"), [((3,), 0.6), ((2, 3), np.array([0.3, 0.6, 1.3]))])
+def test_a_batch_gives_what_each_of_its_models_gives(x64, shape, time):
+    batch, evaluate = batch_of(*shape), jax.jit(everything)
+    found = evaluate(batch, time)
+    for index in np.ndindex(shape):
+        for name, values in evaluate(jax.tree.map(lambda part, at=index: part[at], batch), time).items():
+            assert_allclose(found[name][index], values, atol=1e-12, err_msg=name, strict=True)
+
+
+def test_a_batch_has_the_gradient_of_vmap(x64):
+    direct = jax.jit(jax.grad(lambda model: jnp.sum(model.position(0.6) ** 2)))(batch_of(3))
+    mapped = jax.jit(jax.vmap(jax.grad(lambda model: jnp.sum(model.position(0.6) ** 2))))(batch_of(3))
+    assert abs(direct.onset).max() > 0.01
+    jax.tree.map(assert_allclose, direct, mapped)
+
+
+def test_a_numpy_batch_on_an_epoch_clock_is_right_in_float32():
+    batch, time = batch_of(2, masked=False), np.linspace(0, 1.5, 7)
+    late = batch._replace(onset=batch.onset + 1.75e9)
+    assert_allclose(late.position(time + 1.75e9), jax.vmap(lambda one: one.position(time))(batch), atol=1e-5)
+
+
+def test_a_profile_that_is_a_pytree_is_batched_too():
+    class Power(NamedTuple):
+        exponent: float
+
+        def progress(self, time, onset, duration, order):
+            return jnp.clip((time - onset) / duration, 0, 1) ** self.exponent
+
+    batch = Submovements(jnp.zeros((2, 2)), jnp.ones((2, 2)))
+    assert_allclose(batch._replace(profile=Power(jnp.array([1.0, 2]))).progress(0.5), [[0.5, 0.5], [0.25, 0.25]])
+    assert_allclose(batch._replace(profile=Power(2.0)).progress(0.5), np.full((2, 2), 0.25))
+    with pytest.raises(JaxJerkError, match="profile of shape"):
+        Submovements(jnp.zeros(2), jnp.ones(2), profile=Power(jnp.ones(2))).progress(0.5)
+
+
+def test_a_batch_leads_through_its_own_via_points_and_poses(x64):
+    @jax.jit
+    def again(batch):
+        return Submovements.through(batch.onset, batch.duration, points=batch.via_points(), poses=batch.via_poses())
+
+    found = again(batch := batch_of(2, 3, masked=False))
+    for name in ("displacement", "rotvec", "start_position"):
+        assert_allclose(getattr(found, name), getattr(batch, name), atol=1e-12)
+    with pytest.raises(JaxJerkError, match=r"points must have shape \(4, d\), not \(3, 3\)"):
+        Submovements.through(ONSET, DURATION, points=DISPLACEMENT)
+
+
+@pytest.mark.parametrize("name", Submovements._fields[1:7])
+def test_a_field_of_another_batch_shape_is_named(name):
+    batch = batch_of(3)
+    one = jax.tree.map(lambda part: part[0], batch)
+    for model, other in ((batch, one), (one, batch)):
+        with pytest.raises(JaxJerkError, match=f"{name} must have shape"):
+            model._replace(**{name: getattr(other, name)}).position(0.5)
+
+
+def test_values_that_are_not_by_slot_cannot_be_masked():
+    with pytest.raises(JaxJerkError, match="do not start with"):
+        batch_of(3).masked(ONSET)

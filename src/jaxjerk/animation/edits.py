@@ -9,6 +9,7 @@ from jaxjerk.errors import OptionError
 from jaxjerk.geometry import host_quaternion
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import UNIT_LENGTH_WITHIN, Floats, Indices
+from jaxjerk.scipy_rotation import as_wxyz
 
 SHORTEST = 1e-6  # seconds; a clock that counts from 1970 can hardly tell closer times apart
 MOST_LAPS = 1000  # full revolutions in one submovement; a goal list needs two goals for each
@@ -92,7 +93,7 @@ def checked_pose(model: Submovements, position: Any, rotation: Any, purpose: str
 
 
 def checked_rotation(rotation: Any) -> Floats:
-    rotation = checked("rotation", rotation, 4)
+    rotation = checked("rotation", as_wxyz(rotation), 4)
     if abs(np.linalg.norm(rotation) - 1) > UNIT_LENGTH_WITHIN:
         raise OptionError(f"rotation must be a unit quaternion (w, x, y, z), not {rotation.tolist()}")
     return rotation / np.linalg.norm(rotation)

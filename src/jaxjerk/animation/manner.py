@@ -20,6 +20,7 @@ from jaxjerk.decomposition.result import Fit
 from jaxjerk.errors import OptionError
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import Floats
+from jaxjerk.scipy_rotation import SciPyRotations
 
 FEWEST_REACHES = 3
 LEAST_HEADWAY = 0.5  # A trial that ends nearer to its start than this share of its furthest goal went out and back.
@@ -76,7 +77,7 @@ class Manner:
     def draw(
         self,
         position: ArrayLike,
-        rotation: ArrayLike | None = None,
+        rotation: ArrayLike | SciPyRotations | None = None,
         *,
         start: ArrayLike | None = None,
         seed: int | np.random.Generator = 0,

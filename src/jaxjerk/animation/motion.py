@@ -20,6 +20,7 @@ from jaxjerk.errors import OptionError
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.origin import Origin, as_stored
 from jaxjerk.recording import Floats
+from jaxjerk.scipy_rotation import SciPyRotations, as_wxyz
 
 _BY_SLOT = ("onset", "duration", "displacement", "rotvec")
 
@@ -85,7 +86,7 @@ class Motion:
         self,
         time: float,
         position: ArrayLike | None = None,
-        rotation: ArrayLike | None = None,
+        rotation: ArrayLike | SciPyRotations | None = None,
         within: tuple[float, float] | None = None,
         *,
         velocity: ArrayLike | None = None,
@@ -109,7 +110,7 @@ class Motion:
                 segments, pins = pinned(segments, pin, within, pins), (*pins, pin)
         return replace(self, segments=segments, pins=pins)
 
-    def retarget(self, position: ArrayLike | None = None, rotation: ArrayLike | None = None) -> Self:
+    def retarget(self, position: ArrayLike | None = None, rotation: ArrayLike | SciPyRotations | None = None) -> Self:
         """Make a whole reach end at a position, a quaternion (w, x, y, z) or both, in the same manner as before.
 
         The path is turned and scaled about its start, so its curve, overshoot and corrections keep their proportions
@@ -157,7 +158,7 @@ class Motion:
         number: int,
         *,
         position: ArrayLike | None = None,
-        rotation: ArrayLike | None = None,
+        rotation: ArrayLike | SciPyRotations | None = None,
         keep_goals: bool = False,
     ) -> Self:
         """Give a submovement a new goal: a position, a quaternion (w, x, y, z), or both. `keep_goals`: see `scale`."""
@@ -186,8 +187,8 @@ class Motion:
 
 def _span_of(model: Submovements) -> Span:
     """Return a segment from 0, or an earlier onset, to the last end, without the model's inactive slots."""
-    model = jax.tree.map(lambda part: np.asarray(part, float), model)
-    if model.onset.ndim != 1:
+    model = jax.tree.map(lambda part: np.asarray(as_wxyz(part), float), model)
+    if model.batch_shape:
         raise OptionError(f"expected one model, not a batch with onsets of shape {model.onset.shape}")
     used = np.arange(len(model.onset)) if model.active is None else np.flatnonzero(model.active)
     order = used[np.argsort(model.onset[used], kind="stable")]

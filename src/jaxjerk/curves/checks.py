@@ -10,6 +10,7 @@ from jax import Array
 from jaxjerk.arrays import finite_array, known, real_array
 from jaxjerk.errors import JaxJerkError
 from jaxjerk.recording import UNIT_LENGTH_WITHIN
+from jaxjerk.scipy_rotation import as_wxyz
 
 ROUNDING = 0.005  # the mean relative error in time steps that conversion to the array's dtype may cause
 
@@ -71,7 +72,7 @@ def rows(name: str, values: Any, count: int, columns: int | None = None, *, miss
 
 
 def quaternions(name: str, values: Any, count: int, *, missing: bool = False) -> Array:
-    array = rows(name, values, count, 4, missing=missing)
+    array = rows(name, as_wxyz(values), count, 4, missing=missing)
     if (given := known(array)) is not None:
         length = np.linalg.norm(given, axis=1)
         absent = missing & ((length == 0) | np.isinf(length))

@@ -28,6 +28,7 @@ from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import FEWEST_SAMPLES
 from jaxjerk.runtime.batching import call, run
 from jaxjerk.runtime.sharding import sharded
+from jaxjerk.scipy_rotation import SciPyRotations, as_wxyz
 
 FEWEST_SLOTS, MOST_SLOTS = 3, 1_000_000
 WHOLE_NUMBERS = ("count", "room", "scoring", "by_length")
@@ -55,7 +56,7 @@ def fit_batch(
     time: ArrayLike,
     *,
     position: ArrayLike | None = None,
-    rotation: ArrayLike | None = None,
+    rotation: ArrayLike | SciPyRotations | None = None,
     velocity: ArrayLike | None = None,
     weight: ArrayLike | None = None,
     motion: MotionKind = "human",
@@ -101,7 +102,7 @@ def fit_batch(
     given |= {"duration_prior": duration_prior, "endpoint_weight": endpoint_weight}
     given |= {"time_range_weight": time_range_weight}
     options = _checked_options(given, duration, slots, motion=motion, skew=skew, profile=profile)
-    samples = _checked_samples(Samples(time, position, rotation, velocity, weight), options)
+    samples = _checked_samples(Samples(time, position, as_wxyz(rotation), velocity, weight), options)
     given |= {} if duration is None else {"shortest": duration[0], "longest": duration[1]}
     request = request_of(options)._replace(
         room=slots, **{name: value for name, value in given.items() if value is not None}

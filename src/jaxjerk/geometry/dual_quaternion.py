@@ -15,6 +15,7 @@ from jaxtyping import Array, Float, Real
 
 from jaxjerk.geometry import quaternion
 from jaxjerk.geometry.quaternion import Quaternions, QuaternionsLike, Vectors, VectorsLike
+from jaxjerk.scipy_rotation import as_wxyz
 
 Duals = Float[Array, "... 8"]
 DualsLike = Real[ArrayLike, "... 8"]
@@ -34,7 +35,7 @@ def from_pose(position: VectorsLike, rotation: QuaternionsLike) -> Duals:
     """Return the unit dual quaternion that rotates by a unit quaternion (w, x, y, z), then moves to the position."""
     half = jnp.asarray(position) / 2
     dual = quaternion.multiply(jnp.concatenate([jnp.zeros_like(half[..., :1]), half], axis=-1), rotation)
-    return jnp.concatenate(jnp.broadcast_arrays(rotation, dual), axis=-1)
+    return jnp.concatenate(jnp.broadcast_arrays(jnp.asarray(as_wxyz(rotation)), dual), axis=-1)
 
 
 def to_pose(pose: DualsLike) -> tuple[Vectors, Quaternions]:

@@ -3,34 +3,42 @@
 Quaternions are Hamilton's, stored (w, x, y, z). A unit one is an active, body-to-world rotation,
 and in `multiply(p, q)`, q acts first. Angles are in radians. Values and their first two
 derivatives are accurate at the identity and near a half turn, in float32 and float64.
+A SciPy `Rotation` can stand for any quaternion.
 """
 
 import math
 import re
+from typing import Any
 
 import jax.numpy as jnp
 from jax.typing import ArrayLike
 from jaxtyping import Array, Float, Real
 
+from jaxjerk.scipy_rotation import SciPyRotations, as_wxyz
+
 Quaternions = Float[Array, "... 4"]
 Vectors = Float[Array, "... 3"]
 Scalars = Float[Array, "..."]
-QuaternionsLike = Real[ArrayLike, "... 4"]
+QuaternionsLike = Real[ArrayLike, "... 4"] | SciPyRotations
 VectorsLike = Real[ArrayLike, "... 3"]
 
 
-def _parts(q: ArrayLike) -> tuple[Array, ...]:
-    return jnp.unstack(jnp.asarray(q), axis=-1)
+def _array(q: Any) -> Array:
+    return jnp.asarray(as_wxyz(q))
 
 
-def _dot(a: ArrayLike, b: ArrayLike) -> Array:
-    a, b = jnp.broadcast_arrays(a, b)
+def _parts(q: Any) -> tuple[Array, ...]:
+    return jnp.unstack(_array(q), axis=-1)
+
+
+def _dot(a: Any, b: Any) -> Array:
+    a, b = jnp.broadcast_arrays(_array(a), _array(b))
     return jnp.sum(a * b, axis=-1, keepdims=True)
 
 
 def multiply(p: QuaternionsLike, q: QuaternionsLike) -> Quaternions:
     """Return the product p q: the rotation q, then p."""
-    (a, b, c, d), (w, x, y, z) = map(_parts, jnp.broadcast_arrays(p, q))
+    (a, b, c, d), (w, x, y, z) = map(_parts, jnp.broadcast_arrays(_array(p), _array(q)))
     parts = [
         a * w - b * x - c * y - d * z,
         a * x + b * w + c * z - d * y,
@@ -42,7 +50,7 @@ def multiply(p: QuaternionsLike, q: QuaternionsLike) -> Quaternions:
 
 def conjugate(q: QuaternionsLike) -> Quaternions:
     """Return (w, −x, −y, −z), which is the inverse of a unit quaternion."""
-    q = jnp.asarray(q)
+    q = _array(q)
     return jnp.concatenate([q[..., :1], -q[..., 1:]], axis=-1)
 
 
@@ -53,12 +61,12 @@ def inverse(q: QuaternionsLike) -> Quaternions:
 
 def normalize(q: QuaternionsLike) -> Quaternions:
     """Return q / |q|."""
-    return jnp.asarray(q) / jnp.sqrt(_dot(q, q))
+    return _array(q) / jnp.sqrt(_dot(q, q))
 
 
 def rotate(q: QuaternionsLike, vector: VectorsLike) -> Vectors:
     """Return q v q*, which takes a body-frame vector to the world frame. q must be of unit length."""
-    q = jnp.asarray(q)
+    q = _array(q)
     w, axis, vector = jnp.broadcast_arrays(q[..., :1], q[..., 1:], vector)
     twice = 2 * jnp.cross(axis, vector)
     return vector + w * twice + jnp.cross(axis, twice)
@@ -88,7 +96,7 @@ def from_short_rotvec(rotvec: VectorsLike) -> Quaternions:
 
 def to_rotvec(q: QuaternionsLike) -> Vectors:
     """Return Log(q), the rotation vector of at most a half turn. q and −q give the same one."""
-    q = jnp.asarray(q)
+    q = _array(q)
     return 2 * log(jnp.where(q[..., :1] < 0, -q, q))
 
 
@@ -99,7 +107,7 @@ def exp(vector: VectorsLike) -> Quaternions:
 
 def log(q: QuaternionsLike) -> Vectors:
     """Return the vector part of the algebraic logarithm: half the angle, with q never negated."""
-    q = jnp.asarray(q)
+    q = _array(q)
     w, vector = q[..., :1], q[..., 1:]
     squared = _dot(vector, vector)
     small = (w > 0) & (squared < 1e-3 * w**2)
@@ -114,18 +122,18 @@ def align(q: QuaternionsLike, reference: QuaternionsLike) -> Quaternions:
     dot = _dot(q, reference)
     # Rounding can make an exact tie slightly negative, and a flip would then go the other way round.
     tie = 4 * jnp.finfo(jnp.result_type(dot, float)).eps
-    q, dot = jnp.broadcast_arrays(q, dot)
+    q, dot = jnp.broadcast_arrays(_array(q), dot)
     return jnp.where(dot < -tie, -q, q)
 
 
-def make_continuous(q: Real[ArrayLike, "... n 4"]) -> Float[Array, "... n 4"]:
+def make_continuous(q: Real[ArrayLike, "... n 4"] | SciPyRotations) -> Float[Array, "... n 4"]:
     """Return a sequence of the same rotations, with signs chosen so that each is near the one before."""
-    q = jnp.asarray(q)
+    q = _array(q)
     flips = jnp.cumsum(_dot(q[..., 1:, :], q[..., :-1, :]) < 0, axis=-2) % 2 == 1
     return jnp.concatenate([q[..., :1, :], jnp.where(flips, -q[..., 1:, :], q[..., 1:, :])], axis=-2)
 
 
-def _half_arc(p: ArrayLike, q: ArrayLike) -> Array:
+def _half_arc(p: QuaternionsLike, q: QuaternionsLike) -> Array:
     return log(multiply(conjugate(p), align(q, p)))
 
 
@@ -162,13 +170,13 @@ def angular_distance(p: QuaternionsLike, q: QuaternionsLike) -> Scalars:
 
 def euclidean_distance_squared(p: QuaternionsLike, q: QuaternionsLike) -> Scalars:
     """Return the smaller of |p − q|² and |p + q|². For unit quaternions an angle θ apart, it is 4 sin²(θ/4)."""
-    p, q = jnp.broadcast_arrays(p, q)
+    p, q = jnp.broadcast_arrays(_array(p), _array(q))
     return jnp.sum((p - align(q, p)) ** 2, axis=-1)
 
 
 def to_matrix(q: QuaternionsLike) -> Float[Array, "... 3 3"]:
     """Return the matrix R of a unit quaternion, so that R v = `rotate(q, v)`."""
-    q = jnp.asarray(q)
+    q = _array(q)
     return jnp.stack([rotate(q, axis) for axis in jnp.eye(3, dtype=q.dtype)], axis=-1)
 
 

@@ -14,6 +14,7 @@ from jaxjerk.errors import JaxJerkError
 from jaxjerk.files import write_atomically
 from jaxjerk.recording import Floats
 from jaxjerk.report.curves import AXIS_COLOURS, as_rotations
+from jaxjerk.scipy_rotation import SciPyRotations
 
 FRAME_MILLISECONDS = 40
 PROPORTIONS = (1, 0.6, 0.35)
@@ -22,7 +23,9 @@ FACES = np.array([np.insert(SQUARE, axis, side, axis=1) for side in (1, -1) for 
 FACE_COLOURS = [*AXIS_COLOURS, "mistyrose", "honeydew", "lightcyan"]
 
 
-def save_animation(path: str | os.PathLike[str], rotation: ArrayLike, position: ArrayLike | None = None) -> None:
+def save_animation(
+    path: str | os.PathLike[str], rotation: ArrayLike | SciPyRotations, position: ArrayLike | None = None
+) -> None:
     """Write a GIF of a box at 25 frames a second, from (n, 4) quaternions (w, x, y, z) and (n, 3) positions.
 
     The faces towards the body's x, y and z are red, green and blue.

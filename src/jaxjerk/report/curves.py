@@ -13,12 +13,17 @@ from jaxjerk.curves import Basis
 from jaxjerk.errors import JaxJerkError
 from jaxjerk.geometry.host_quaternion import make_continuous
 from jaxjerk.recording import Floats
+from jaxjerk.scipy_rotation import SciPyRotations, as_wxyz
 
 AXIS_COLOURS = ("tab:red", "tab:green", "tab:blue")
 
 
 def plot_sphere(
-    rotation: ArrayLike, *, keys: ArrayLike | None = None, direction: ArrayLike = (1, 0, 0), axes: Axes | None = None
+    rotation: ArrayLike | SciPyRotations,
+    *,
+    keys: ArrayLike | SciPyRotations | None = None,
+    direction: ArrayLike = (1, 0, 0),
+    axes: Axes | None = None,
 ) -> Axes:
     """Draw the path of a body-frame direction on the unit sphere, under (n, 4) quaternions (w, x, y, z).
 
@@ -42,7 +47,7 @@ def plot_sphere(
     return axes
 
 
-def plot_axis_angle(time: ArrayLike, rotation: ArrayLike, *, axes: Axes | None = None) -> Axes:
+def plot_axis_angle(time: ArrayLike, rotation: ArrayLike | SciPyRotations, *, axes: Axes | None = None) -> Axes:
     """Draw the angle in degrees of (n, 4) quaternions (w, x, y, z) against time, and their unit axis.
 
     The angle runs on past 180°, so that the axis does not flip there.
@@ -80,8 +85,8 @@ def sphere_grid(paths: Mapping[str, ArrayLike], keys: ArrayLike, columns: int) -
     return figure
 
 
-def as_rotations(name: str, values: ArrayLike, count: int | None = None) -> Rotation:
-    values = np.array(values, float)
+def as_rotations(name: str, values: ArrayLike | SciPyRotations, count: int | None = None) -> Rotation:
+    values = np.array(as_wxyz(values), float)
     if values.ndim != 2 or values.shape != (len(values) if count is None else count, 4) or not len(values):
         raise JaxJerkError(f"{name} must be quaternions of shape ({count or 'n'}, 4), not {values.shape}")
     if not (np.isfinite(values).all() and values.any(axis=1).all()):

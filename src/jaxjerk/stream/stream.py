@@ -19,6 +19,7 @@ from jaxjerk.keywords import constructed_like, within
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.recording import Floats, Recording
 from jaxjerk.runtime.threads import single_threaded_blas
+from jaxjerk.scipy_rotation import SciPyRotations
 from jaxjerk.stream.feed import Feed
 from jaxjerk.stream.follower import rehearse
 from jaxjerk.stream.prediction.predictor import Prediction, Predictor
@@ -68,7 +69,9 @@ class Stream:
         self._now = self._followed = -np.inf
         self._fit: Fit | None = None
 
-    def push(self, time: ArrayLike, position: ArrayLike | None = None, rotation: ArrayLike | None = None) -> Update:
+    def push(
+        self, time: ArrayLike, position: ArrayLike | None = None, rotation: ArrayLike | SciPyRotations | None = None
+    ) -> Update:
         """Take one sample, or arrays as `Recording` does. A push that is refused changes nothing."""
         samples = self._checked(time, position, rotation)
         with single_threaded_blas():

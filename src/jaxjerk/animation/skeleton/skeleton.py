@@ -27,6 +27,7 @@ from jaxjerk.io.tables.table import listed
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.origin import Origin, as_stored
 from jaxjerk.recording import Floats
+from jaxjerk.scipy_rotation import SciPyRotations
 
 USUAL_REACH = 1.0  # the seconds before and after a pin in which its limb may move, unless a span is given
 KEPT_WITHIN = 1e-7  # in heights and radians: a pin that is missed by less still holds
@@ -104,7 +105,7 @@ class Skeleton:
         joint: str,
         time: float,
         position: ArrayLike | None = None,
-        rotation: ArrayLike | None = None,
+        rotation: ArrayLike | SciPyRotations | None = None,
         within: tuple[float, float] | None = None,
         *,
         base: str | None = None,

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from jaxjerk.errors import RecordingError
 from jaxjerk.origin import Origin
 from jaxjerk.recording import Floats, Recording, checked_columns, checked_stamps
+from jaxjerk.scipy_rotation import SciPyRotations
 
 GRAVITY = 9.80665  # m/s²
 
@@ -36,7 +37,7 @@ class Imu:
         gyro: ArrayLike | None = None,
         accelerometer: ArrayLike | None = None,
         *,
-        orientation: ArrayLike | None = None,
+        orientation: ArrayLike | SciPyRotations | None = None,
         source: Any = None,
     ) -> None:
         if gyro is None and orientation is None:
