@@ -15,6 +15,7 @@ from .decomposition.api import decompose_many as decompose_many
 from .decomposition.batch import fit_batch as fit_batch
 from .decomposition.options import Options as Options
 from .decomposition.result import Fit as Fit
+from .decomposition.stacking import stack as stack
 from .errors import JaxJerkError as JaxJerkError
 from .fit.status import Status as Status
 from .geometry import dual_quaternion as dual_quaternion
