@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from support import TIME, positions
 from typer.testing import CliRunner
 
 import jaxjerk
@@ -125,3 +126,33 @@ def test_a_check_does_no_work():
     with pytest.raises(jaxjerk.JaxJerkError, match=r"no run wrote.*--overwrite"):
         run(SWEEP, "--check")
     assert "can run" in run(SWEEP, "--check", "--overwrite")
+
+
+def test_each_swept_seed_gives_the_run_of_that_seed(no_figure):
+    run(SWEEP)
+    alone = pd.read_csv("out/summary.csv")
+    assert run(SWEEP.replace("seed = 3", "sweep.seed = [3, 5]")).count("done before") == 2
+    summary, pooled = pd.read_csv("out/summary.csv"), pd.read_csv("out/over_seeds.csv")
+    pd.testing.assert_frame_equal(summary[summary.seed == 3].drop(columns="seed"), alone)
+    assert summary.rms[summary.seed == 5].tolist() != alone.rms.tolist()
+    expected = summary.groupby("options.duration_prior").rms.agg(["size", "mean", "std"])
+    np.testing.assert_allclose(pooled[["seeds", "rms", "rms_sd"]], expected)
+    assert pd.read_csv("out/recordings.csv").seed.tolist() == [3] * 8 + [5] * 8
+
+
+def test_seeds_do_not_multiply_the_movements_of_a_comparison(no_figure):
+    for name, sign in (("a", 1), ("b", -2)):
+        np.savetxt(
+            f"{name}.csv", np.column_stack([TIME, sign * positions()]), delimiter=",", header="t,x,y,z", comments=""
+        )
+    text = """
+        out = "out"
+        files = { paths = "?.csv", name_pattern = "{condition}.csv" }
+        compare = { within = "none", measures = ["peak_speed"] }
+    """
+    run(text)
+    once = tables("out")
+    assert "every seed gives the same" in run(text + "sweep.seed = [1, 2]")
+    assert pd.read_csv("out/summary.csv").seed.tolist() == [1, 2]
+    for name in ("conditions.csv", "mean_profiles.csv"):
+        assert tables("out")[name] == once[name]

@@ -29,3 +29,10 @@ def test_names_stay_text(tmp_path, monkeypatch):
     assert not any(drawn.values())
     with Image.open(tmp_path / "a.png") as picture:
         assert picture.convert("L").getextrema() == (0, 255)
+
+
+def test_repeats_share_a_mark_at_their_mean_with_a_bar_over_their_range():
+    rows = [{"x": x, "seed": seed, "f1": x * seed / 8} for x, seed in product((1, 2), (1, 3))]
+    (axes,) = summary_figure(rows, ["x"], ["f1"], "").axes
+    assert axes.lines[0].get_xydata().tolist() == [[1, 0.25], [2, 0.5]]
+    assert axes.collections[0].get_segments()[1].tolist() == [[2, 0.25], [2, 0.75]]

@@ -30,7 +30,9 @@ def load_config(path: str | os.PathLike[str], out: Path | None = None) -> Config
     table, base = _parsed(Path(path)), Path(path).parent.resolve()
     common, problems = dict[str, Any](), []
     for key in filter(table.__contains__, _COMMON):
-        value, found = _typed(_COMMON[key], table.pop(key))
+        value, found = _typed(_COMMON[key], given := table.pop(key))
+        if key == "seed" and isinstance(given, list):
+            found = [Problem((), "must be one number here: a list of seeds belongs under [sweep]")]
         problems += [problem.under(key) for problem in found]
         common |= {} if found else {key: value}
 

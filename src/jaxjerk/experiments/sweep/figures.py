@@ -1,4 +1,7 @@
-"""The summary figure: the first swept key is on the axis, the second is shown by colour, and others make rows."""
+"""The summary figure: the first swept key is on the axis, the second is shown by colour, and others make rows.
+
+Rows that agree in all those keys are repeats. They share a mark at their mean, with a bar over their range.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -37,8 +40,8 @@ def summary_figure(rows: list[Row], keys: Sequence[str], shown: Sequence[str], t
     grid = figure.subplots(len(bands), len(shown), squeeze=False, sharex="col", sharey="all" if named else "col")
     for panels, (band, members) in zip(grid, bands.items(), strict=True):
         for axes, column in zip(panels, shown, strict=True):
-            lines = [{row[along]: row[column] for row in line} for line in _grouped(members, colour).values()]
-            values = np.array([[line.get(place, np.nan) for place in places] for line in lines], float)
+            lines = [_grouped(line, [along]) for line in _grouped(members, colour).values()]
+            values = np.array([[_spread(line.get((place,), []), column) for place in places] for line in lines])
             (_draw_dots if named else _draw_lines)(axes, along, places, column, values)
             axes.grid(color="0.92")
             axes.spines[["top", "right"]].set_visible(False)
@@ -57,14 +60,22 @@ def _grouped(rows: list[Row], keys: Sequence[str]) -> dict[tuple[Any, ...], list
     return groups
 
 
+def _spread(repeats: list[Row], column: str) -> tuple[float, float, float]:
+    """Return the mean, the least and the greatest of the values that are known."""
+    values = np.array([row[column] for row in repeats], float)
+    values = values[~np.isnan(values)]
+    return (values.mean(), values.min(), values.max()) if len(values) else (np.nan, np.nan, np.nan)
+
+
 def _name(value: Any) -> str:
     name = f"{value:g}" if isinstance(value, float) else str(value).encode(errors="replace").decode()
     return name if len(name) <= LONGEST_NAME else f"…{name[-LONGEST_NAME:]}"
 
 
 def _draw_lines(axes: Axes, key: str, places: list[float], column: str, values: np.ndarray) -> None:
-    for index, line in enumerate(values):
-        axes.plot(places, line, marker=MARKERS[index % len(MARKERS)], markersize=5, fillstyle="none")
+    for index, (mean, least, most) in enumerate(values.transpose(0, 2, 1)):
+        (line,) = axes.plot(places, mean, marker=MARKERS[index % len(MARKERS)], markersize=5, fillstyle="none")
+        axes.vlines(places, least, most, color=line.get_color(), linewidth=1)
     sizes = [abs(place) for place in places if place]
     if sizes and max(sizes) >= 20 * min(sizes):
         axes.set_xscale("log") if places[0] > 0 else axes.set_xscale("symlog", linthresh=min(sizes))
@@ -79,9 +90,10 @@ def _draw_lines(axes: Axes, key: str, places: list[float], column: str, values: 
 
 
 def _draw_dots(axes: Axes, key: str, places: list[Any], column: str, values: np.ndarray) -> None:
-    for index, line in enumerate(values):
+    for index, (mean, least, most) in enumerate(values.transpose(0, 2, 1)):
         heights = np.arange(len(places)) + 0.5 * (index + 0.5) / len(values) - 0.25
-        axes.plot(line, heights, MARKERS[index % len(MARKERS)], markersize=5)
+        (dots,) = axes.plot(mean, heights, MARKERS[index % len(MARKERS)], markersize=5)
+        axes.hlines(heights, least, most, color=dots.get_color(), linewidth=1)
     axes.set_yticks(range(len(places)), map(_name, places))
     axes.set(xlabel=(SCORES | MEASURES)[column], ylim=(len(places) - 0.5, -0.5))
     axes.set_ylabel(key if "." in key and axes.get_subplotspec().is_first_col() else "")  # type: ignore[union-attr]

@@ -48,10 +48,22 @@ class Files(ReadOptions):
             raise OptionError(f"channels must be one of {', '.join(choices)}, not {self.channels!r}")
 
 
+@dataclass(frozen=True)
+class _Run:
+    """The keys at the top of a config that a point can change."""
+
+    seed: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.seed is not None and (type(self.seed) is not int or self.seed < 0):
+            raise OptionError(f"seed must be a whole number of zero or more, not {self.seed!r}")
+
+
 class Point(NamedTuple):
     labels: dict[str, Any]  # the value of each swept key, and then the name of the case
     data: Simulation | Files
     options: Options
+    seed: int | None  # None for that of the config
 
     def __str__(self) -> str:
         return ", ".join(f"{key} = {value}" for key, value in self.labels.items())
@@ -67,6 +79,7 @@ def points_of(
     tables: dict[str, Any], sweep: dict[str, Any], cases: dict[str, Any]
 ) -> tuple[list[Point], list[Problem]]:
     """Return the points that are possible, and what is wrong with the others. The tables are data, then options."""
+    tables = tables | {"": _Run()}
     axes, problems = _axes(tables, sweep)
     variants = {}
     for name, case in cases.items():
@@ -81,7 +94,7 @@ def points_of(
         changed, found = _changed(tables, [*changes, *swept])
         labels = {key: _label(value) for _, key, value in swept} | ({"case": name} if cases else {})
         problems += found
-        points += [] if found else [Point(labels, *changed)]
+        points += [] if found else [Point(labels, changed[0], changed[1], changed[2].seed)]
     return points, problems + _simulation_problems(points)
 
 
@@ -100,10 +113,14 @@ def _axes(tables: dict[str, Any], sweep: dict[str, Any]) -> tuple[dict[str, list
 def _changes(tables: dict[str, Any], place: str, given: Any) -> tuple[list[_Change], list[Problem]]:
     if not isinstance(given, dict):
         return [], [Problem((place,), f"must be a table, not {given!r}")]
-    known = [f"{name}.{key}" for name, table in tables.items() for key in keys_of(table) if key != "paths"]
+    known = [_dotted(name, key) for name, table in tables.items() for key in keys_of(table) if key != "paths"]
     flat = dict(flattened(given))
     problems = [unknown(key, known).under(place) for key in flat if key not in known]
     return [_Change(place, key, value) for key, value in flat.items() if key in known], problems
+
+
+def _dotted(table: str, key: str) -> str:
+    return f"{table}.{key}" if table else key
 
 
 def flattened(table: dict[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -122,11 +139,12 @@ def _changed(tables: dict[str, Any], changes: list[_Change]) -> tuple[list[Any],
             key: value for key, field in keys_of(table).items() if (value := getattr(table, key)) != field.default
         }
         for _, dotted, value in changes:
-            if (key := dotted.removeprefix(f"{name}.")) != dotted:
-                values[key] = None if means_none(type(table), key, value) else value
+            if dotted == _dotted(name, key := dotted.rpartition(".")[2]):
+                values[key] = None if name and means_none(type(table), key, value) else value
         instance, found = built(type(table), values)
         changed.append(instance)
-        problems += [Problem(tuple(places.get(key, key) for key in one.under(name).keys), one.message) for one in found]
+        for keys, message in (one.under(name) if name else one for one in found):
+            problems.append(Problem(tuple(places.get(key, key) for key in keys), message))
     return changed, problems
 
 
@@ -155,7 +173,7 @@ def _simulation_problems(points: list[Point]) -> list[Problem]:
 
 def _mismatches(point: Point) -> Iterator[str]:
     """Yield the reasons for which a fit would refuse the point's simulated recordings."""
-    _, data, options = point
+    data, options = point.data, point.options
     assert isinstance(data, Simulation)
     time, position, rotation = np.arange(data.samples) / data.rate, [0.0] if data.dims else None, [[1.0, 0, 0, 0]]
     glimpse = Recording([0.0], position=position, rotation=rotation if data.rotation else None)

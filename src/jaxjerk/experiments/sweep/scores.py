@@ -74,6 +74,21 @@ def scores(results: Results) -> Row:
     }
 
 
+def over_seeds(summary: list[Row], keys: list[str]) -> list[Row]:
+    """Return each column's mean and standard deviation over the points that differ only in their seed."""
+    others, groups = [key for key in keys if key != "seed"], dict[tuple[Any, ...], list[Row]]()
+    for row in summary:
+        groups.setdefault(tuple(row[key] for key in others), []).append(row)
+    pooled = []
+    for labels, rows in groups.items():
+        pooled.append(own := dict(zip(others, labels, strict=True)) | {"seeds": len(rows)})
+        for name in (name for name in rows[0] if name not in keys):
+            values = _column(rows, name)
+            own[name] = _average(values, np.mean)
+            own[f"{name}_sd"] = float(values.std(ddof=1)) if len(values) > 1 else np.nan
+    return pooled
+
+
 def _misses(rows: list[Row], name: str) -> tuple[Floats, Floats]:
     """Return how far each hit is from its truth, and its standard error."""
     hits = [row for row in rows if f"true_{name}" in row]

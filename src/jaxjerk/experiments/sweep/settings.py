@@ -67,7 +67,7 @@ class Settings:
                 problems.append(Problem((name,), "needs files, since simulated recordings have no labels"))
         compared = [name.strip() for name in self.compare.by.split(",")] if self.compare else None
         for key in [*self.sweep, *["case"] * bool(self.cases)]:
-            if compared and key not in compared:
+            if compared and key not in (*compared, "seed"):
                 problems.append(Problem(("compare.by",), f"must include {key}, or its points would be averaged"))
         columns = MEASURES if self.files else SCORES | MEASURES
         for name in self.figure.show:

@@ -10,7 +10,7 @@ from jaxjerk.experiments.sweep.figures import save_summary
 from jaxjerk.experiments.sweep.points import Files, Point
 from jaxjerk.experiments.sweep.recorded import fit_files
 from jaxjerk.experiments.sweep.results import Results, Store
-from jaxjerk.experiments.sweep.scores import measures, scores
+from jaxjerk.experiments.sweep.scores import measures, over_seeds, scores
 from jaxjerk.experiments.sweep.settings import Compare, Settings
 from jaxjerk.experiments.sweep.simulated import fit_simulation
 from jaxjerk.io.writing.tables import Row, write_table
@@ -30,12 +30,14 @@ SHOWN_FOR_SIMULATIONS = ("f1", "right_count", "onset_error")
 
 def run(settings: Settings, seed: int, out: Path) -> None:
     store, everything, summary, timing = Store(out / ".results"), Results(), list[Row](), list[Row]()
+    if settings.files and "seed" in settings.sweep:
+        log.info("Fitting files uses no random numbers, so every seed gives the same results.")
     for number, point in enumerate(settings.points, 1):
         if isinstance(point.data, Files):
             results, kept = fit_files(point.data, point.options, settings.movements or StudyOptions(), store)
             summary.append(point.labels | measures(results))
         else:
-            results, kept = fit_simulation(point.data, point.options, seed, store)
+            results, kept = fit_simulation(point.data, point.options, seed if point.seed is None else point.seed, store)
             summary.append(point.labels | scores(results) | measures(results))
             seconds = {"seconds": results.seconds, "seconds_each": results.seconds / point.data.recordings}
             timing.append(point.labels | seconds)
@@ -46,6 +48,8 @@ def run(settings: Settings, seed: int, out: Path) -> None:
 
     # Run times have a table of their own, so that the others are the same in every run.
     tables = {"summary": summary, "timing": timing}
+    if "seed" in settings.sweep:
+        tables["over_seeds"] = over_seeds(summary, list(settings.points[0].labels))
     tables |= {
         name: getattr(everything, name) for name in ("errors", "recordings", "submovements", "movements", "profiles")
     }
@@ -53,7 +57,7 @@ def run(settings: Settings, seed: int, out: Path) -> None:
         if rows:
             write_table(out / f"{name}.csv", rows, _columns(settings, name, rows))
     if settings.compare and everything.recordings:
-        _compare(settings.compare, out)
+        _compare(settings.compare, out, "seed" in settings.sweep)
     if everything.recordings:
         timed = [row | seconds for row, seconds in zip_longest(summary, timing, fillvalue=Row())]
         _draw(settings, timed, everything.recordings, out / "summary.png")
@@ -69,10 +73,13 @@ def _columns(settings: Settings, table: str, rows: list[Row]) -> list[str]:
     return []
 
 
-def _compare(options: Compare, out: Path) -> None:
+def _compare(options: Compare, out: Path, repeated: bool) -> None:
     """Run the comparison. If it fails, that is reported, and the other tables are still published."""
     try:
-        comparison = compared(*read_study(out), options)
+        movements, profiles = read_study(out)
+        if repeated:  # Every seed has the same movements, which must count once.
+            movements = movements.drop_duplicates([name for name in movements if name != "seed"])
+        comparison = compared(movements, profiles, options)
     except JaxJerkError as error:
         log.error(f"compare: {error}")
         return
@@ -94,11 +101,16 @@ def _name(row: Row) -> str:
 
 
 def _draw(settings: Settings, summary: list[Row], recordings: list[Row], path: Path) -> None:
-    """Draw the summary figure. If nothing is swept, it compares the files with each other."""
-    keys, rows = list(settings.points[0].labels), summary
+    """Draw the summary figure. Seeds share a mark. If nothing else is swept, files or seeds are compared."""
+    keys, rows = [key for key in settings.points[0].labels if key != "seed"], summary
     if not keys and settings.files:
         rows = [row | {"name": _name(row)} for row in recordings]
+    elif not keys and "seed" in settings.sweep:
+        rows = [row | {"name": f"seed {row['seed']}"} for row in summary]
     elif not keys:
         rows = [row | {"name": counted(row["recordings"], "recording")} for row in summary]
     shown = settings.figure.show or (SHOWN_FOR_FILES if settings.files else SHOWN_FOR_SIMULATIONS)
-    save_summary(path, rows, keys or ["name"], shown, settings.figure.title)
+    title, seeds = settings.figure.title, len(settings.sweep.get("seed", ()))
+    if keys and settings.simulation and seeds > 1:
+        title = f"{title} (mean and range of {seeds} seeds)".strip()
+    save_summary(path, rows, keys or ["name"], shown, title)
