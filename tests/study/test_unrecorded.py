@@ -115,3 +115,21 @@ def test_rows_that_the_user_left_out_are_not_absent():
     frame = pd.DataFrame({"time": STEADY, "x": STEADY, "pressure": abs(STEADY - 1) > 0.2}).drop(range(200, 207))
     (recording,) = jaxjerk.read(frame.astype(float), keep="pressure>0", start=0.3).values()
     assert absent_rows(recording) == 7
+
+
+@pytest.mark.parametrize(
+    "spans", [[(0, 0.7), (0.72, 3)], [(0, 0.6), (0.62, 0.85), (0.87, 3)], [(0, 0.7), (0.72, 0.75), (0.8, 3)]]
+)
+def test_a_submovement_that_jumps_cut_in_pieces_counts_once(spans):
+    whole = reach(REACH, (0.65, 0.45, 0, 0.4), (2, 0.3, 2, 0))
+    fit, recording = in_segments(whole, *spans)
+    assert len(fit.onset) > 4
+    for name in ("submovements", "median_duration", "median_amplitude"):
+        assert getattr(fit.measures(), name) == pytest.approx(getattr(whole[0].measures(), name))
+    table = jaxjerk.movements(fit, recording)
+    assert (set(table.total_submovements), table.track_share.iloc[-1]) == ({3}, pytest.approx(2 / 3.4))
+
+
+def test_two_submovements_on_either_side_of_a_gap_count_twice():
+    fit, _ = in_segments(reach(REACH, (0.95, 0.5, 1, 0)), (0, 0.9), (1.05, 3))
+    assert fit.measures().submovements == 2

@@ -58,8 +58,11 @@ def movements(fit: Fit | Iterable[Fit], recording: Recording | Iterable[Recordin
     """
     fits, rows = _listed(fit, Fit), list[Row]()
     for one, track in zip(fits, _tracks(fits, recording, options), strict=True):
-        whole = one.measures()._asdict() | {TOTAL: len(one.onset)} if options.get("target") is None else {}
-        rows += [row | {name: whole[name] for name in TRACK_MEASURES if whole} for row in track.movement_rows()]
+        own = track.movement_rows()
+        if own and "aimed" not in own[0]:  # A track with no position has no use for a target.
+            whole = (measures := one.measures())._asdict() | {TOTAL: measures.submovements}
+            own = [row | {name: whole[name] for name in TRACK_MEASURES} for row in own]
+        rows += own
     return _frame(rows)
 
 

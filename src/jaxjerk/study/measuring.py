@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jaxjerk.decomposition.result import Fit, Segment
+from jaxjerk.decomposition.result.measures import best_pieces
 from jaxjerk.io.writing.tables import Row
 from jaxjerk.model.profile import Profile
 from jaxjerk.recording import Floats, Recording
@@ -17,7 +18,7 @@ from jaxjerk.study.columns import ERRORS, ROTATION_NAMES
 from jaxjerk.study.cues import cue_of
 from jaxjerk.study.filtering import filtered
 from jaxjerk.study.options import StudyOptions
-from jaxjerk.study.roles import Movement, main_channel, waits
+from jaxjerk.study.roles import Movement, main_channel, main_vectors, waits
 from jaxjerk.study.targets import Aim, direction_error, entry_time, errors, place_at, radius_of
 from jaxjerk.study.unrecorded import Part, needing, unrecorded
 
@@ -54,12 +55,22 @@ def measured(
             row: Row = {"segment": number, "movement": len(results), "largest": False, "track_share": math.nan}
             results.append(meter.measured(movement, room, row, aim, radius))
             totals.append(sum(meter.sizes[main][movement.members]))
-    largest, whole = int(np.argmax(totals or 0)), sum(totals) or math.nan
-    for index, (one, total) in enumerate(zip(results, totals, strict=True)):
-        one.row.update(largest=index == largest, track_share=total / whole)
+    largest = int(np.argmax(totals or 0))
+    for index, (one, share) in enumerate(zip(results, _track_shares(fit, movements, options), strict=True)):
+        one.row.update(largest=index == largest, track_share=share)
     if options.cue is not None:
         _add_reaction_time(results, totals, cue_of(recording, options), options)
     return results
+
+
+def _track_shares(fit: Fit, movements: list[Movement], options: StudyOptions) -> list[float]:
+    """The pieces of a submovement that a jump has cut each have its whole size, so they share it."""
+    sizes = np.linalg.norm(main_vectors(fit, options), axis=1)
+    if len(fit.segments) > 1:
+        sizes /= np.bincount(best := best_pieces(fit))[best]
+    totals = [sum(sizes[one.members].tolist()) for one in movements]
+    whole = sum(totals) or math.nan
+    return [total / whole for total in totals]
 
 
 def movement_count(movements: list[Measured]) -> int:

@@ -19,6 +19,7 @@ from jaxjerk.cli.fitting.saving import Fitted, Saver
 from jaxjerk.cli.fitting.tables import Result, table_files
 from jaxjerk.decomposition.many import Outcome, as_finished
 from jaxjerk.decomposition.result import Fit
+from jaxjerk.decomposition.result.measures import submovement_count
 from jaxjerk.decomposition.result.summary import advice, caveats, counted, headline
 from jaxjerk.errors import FileError, JaxJerkError
 from jaxjerk.io.jobs import Job, JobReader
@@ -214,7 +215,7 @@ def _overview(fits: list[Fit], stored: int) -> str:
         "not within the tolerance": sum(fit.met_tolerance is False for fit in fits),
         "not converged or at the shortest duration": sum(bool(advice(fit)) for fit in fits),
     }
-    found = f"{counted(sum(len(fit.onset) for fit in fits), 'submovement')} in {counted(len(fits), 'track')}"
+    found = f"{counted(sum(map(submovement_count, fits)), 'submovement')} in {counted(len(fits), 'track')}"
     return "; ".join([found, *(f"{count} {remark}" for remark, count in counts.items() if count)])
 
 

@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from jaxjerk.decomposition.result.contents import FitContents
 from jaxjerk.decomposition.result.segment import Segment
-from jaxjerk.recording import Floats
+from jaxjerk.recording import Floats, Indices
 
 Columns = dict[str, NDArray[Any]]
 # A submovement is ambiguous if a standard error exceeds this share of its size or duration. The 95% interval is then
@@ -21,7 +22,7 @@ VAGUE = 0.25
 class Measures(NamedTuple):
     """The measures of a whole recording. One that does not apply to it is NaN."""
 
-    submovements: int  # the number of submovements
+    submovements: int  # the number of submovements; one that a jump cuts in two counts once
     ambiguous: int  # how many of them the data cannot tell from their neighbours, or from none
     seconds: float  # the total length of the segments
     rate: float  # submovements per second
@@ -57,8 +58,43 @@ def submovement_columns(fit: FitContents) -> Columns:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
+def best_pieces(fit: FitContents) -> Indices:
+    """Return for each submovement the one that stands for it, which is itself unless a jump has cut it in pieces.
+
+    The segments on both sides of a jump each fit the whole of a submovement that is under way there. Two that reach
+    into the break are the same if they share half of the shorter one. The piece that was recorded for longest stands
+    for all.
+    """
+    onset, duration = fit.onset, fit.duration
+    end, best, recorded = onset + duration, np.arange(len(onset)), np.zeros(len(onset))
+    members = np.split(best.copy(), np.cumsum([len(part.model.onset) for part in fit.segments[:-1]], dtype=int))
+    for part, own in zip(fit.segments, members, strict=True):
+        recorded[own] = np.minimum(end[own], part.end) - np.maximum(onset[own], part.start)
+    for (earlier, before), (later, after) in pairwise(zip(fit.segments, members, strict=True)):
+        before, after = before[end[before] > earlier.end, None], after[onset[after] < later.start]
+        shared = np.minimum(end[before], end[after]) - np.maximum(onset[before], onset[after])
+        likeness = shared / np.maximum(duration[before], duration[after])
+        likeness[shared < np.minimum(duration[before], duration[after]) / 2] = 0
+        while likeness.any():
+            row, column = np.unravel_index(likeness.argmax(), likeness.shape)
+            likeness[row], likeness[:, column] = 0, 0
+            pieces = best[[before[row, 0], after[column]]]
+            best[np.isin(best, pieces)] = pieces[recorded[pieces].argmax()]
+    return best
+
+
+def submovement_count(fit: FitContents) -> int:
+    """Return `measures(fit).submovements` alone, which is quicker."""
+    return len(np.unique(best_pieces(fit))) if len(fit.segments) > 1 else len(fit.onset)
+
+
 def measures(fit: FitContents) -> Measures:
     columns, seconds = submovement_columns(fit), sum(map(_seconds, fit.segments))
+    if len(fit.segments) > 1:
+        # Only the first piece follows another submovement in its segment, whichever piece is the best.
+        best, between = best_pieces(fit), ("interval", "overlap")
+        chosen, first = np.unique(best, return_index=True)
+        columns = {name: values[first if name in between else chosen] for name, values in columns.items()}
     count = len(columns["onset"])
 
     def usual(name: str, average: Callable[[list[float]], float] = statistics.median) -> float:
