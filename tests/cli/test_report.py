@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from support import TIME, positions, rotations
+from support import TIME, noise, positions, progress, rotations
 from typer.testing import CliRunner
 
 import jaxjerk
@@ -143,3 +143,21 @@ def test_wrong_paths_are_refused_before_any_work():
     with pytest.raises(jaxjerk.JaxJerkError, match=r"must end in \.html"):
         run("report", "out", "--out", "a.csv")
     assert "a.csv is damaged, or is not JSON" in report("a.csv", status=1)
+
+
+def test_a_target_that_is_a_track_decides_the_roles():
+    path = progress(TIME, np.array([0.2, 0.75]), np.array([0.5, 0.5])) @ [[0.2, 0, 0], [-0.2, 0, 0]]
+    columns = np.column_stack([TIME, path + noise((200, 3), 5e-4), np.outer(1 + TIME / 100, [0.2, 0, 0])])
+    header = "time,hand_x,hand_y,hand_z,goal_x,goal_y,goal_z"
+    np.savetxt("c.csv", columns, delimiter=",", header=header, comments="")
+    run("fit", "c.csv", "--target", "goal", "--start", "0.02", "--out", "aimed", "--no-plot")
+    assert pd.read_csv("aimed/submovements.csv").role.tolist() == ["primary", "primary"]
+    report("aimed")
+    assert [entries()[0]["measures"][name] for name in ("movements", "corrections")] == [2, 0]
+
+    tracks, fit = jaxjerk.read("c.csv", start=0.02), jaxjerk.load("aimed/c.hand.json")
+    for target, corrections in ((None, 1), (tracks["goal"], 0)):
+        jaxjerk.save_report(fit, tracks["hand"], "report.html", target=target)
+        assert entries()[0]["measures"]["corrections"] == corrections
+        (legend,) = jaxjerk.report.figure.plot_for_print(fit, tracks["hand"], target=target).legends
+        assert sum("correct" in text.get_text() for text in legend.texts) == corrections

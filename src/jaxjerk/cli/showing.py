@@ -3,17 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import fields, make_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import Annotated, TypeVar
 
 import typer
 
 from jaxjerk.cli.console import complain
 from jaxjerk.errors import JaxJerkError
 from jaxjerk.study.options import MovementOptions
-
-if TYPE_CHECKING:
-    from jaxjerk.decomposition.result import Fit
-    from jaxjerk.recording import Recording
 
 Shown = TypeVar("Shown")
 Results = Annotated[
@@ -41,11 +37,12 @@ class Showing:
         self.files, self._sources = result_files(results), Sources(source or [])
         self.inputs = list[Path | None](self.files)
 
-    def each(self, show: "Callable[[Fit, Recording], Shown]") -> Iterator[tuple[Path, Shown]]:
-        """Yield each file with what `show` makes of it. One that fails is reported and passed over."""
+    def each(self, show: Callable[..., Shown]) -> Iterator[tuple[Path, Shown]]:
+        """Yield each file with `show(fit, recording, target=track)`. One that fails is reported and passed over."""
         from jaxjerk.decomposition.storage import load
         from jaxjerk.origin import file_of
         from jaxjerk.runtime.cache import keep_compilations
+        from jaxjerk.study.targets import stored_track
 
         keep_compilations()
         for file in self.files:
@@ -56,6 +53,7 @@ class Showing:
                 continue
             self.inputs.append(file_of(fit.source))
             try:
-                yield file, show(fit, self._sources.recording(fit.source))
+                recording, name = self._sources.recording(fit.source), stored_track(fit)
+                yield file, show(fit, recording, target=self._sources.target(fit.source or {}, name) if name else None)
             except JaxJerkError as error:
                 complain(f"{file}: {error}")

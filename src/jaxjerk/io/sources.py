@@ -41,7 +41,7 @@ class Sources:
         for name, kind in FIELDS.items():
             if not isinstance(source.get(name), kind):
                 raise FileError(f"its source is damaged: it lacks {name!r}")
-        whole = self._track(self._find(Path(source["path"]), source["sha256"]), source)
+        whole = self._track(source)
         channels = {kind: getattr(whole, kind) for kind in CHANNELS if kind in source["channels"]}
         described = {name: getattr(whole, name) for name in ("name", "unit", "frame", "labels", "file_clock")}
         recording = Recording(whole.time, **channels, weight=whole.weight, **described)
@@ -51,6 +51,11 @@ class Sources:
         if not (sound and (part := cropped(recording, span))):
             raise FileError("its source is damaged: its span holds no samples")
         return part
+
+    def target(self, source: dict[str, Any], name: str) -> Recording:
+        """Return the track of that name which a sound `source` aims at, cropped as the fitted one is."""
+        whole = self._track(source | {"track": name})
+        return (cropped(whole, span) or whole) if (span := source.get("span")) else whole
 
     def _find(self, former: Path, sha256: str) -> Path:
         changed = None
@@ -71,7 +76,8 @@ class Sources:
         for place in self._places:
             yield from place.rglob(glob.escape(former.name)) if place.is_dir() else [place]
 
-    def _track(self, file: Path, source: dict[str, Any]) -> Recording:
+    def _track(self, source: dict[str, Any]) -> Recording:
+        file = self._find(Path(source["path"]), source["sha256"])
         track, options = source["track"], ReadOptions.from_keywords(source["read"]).given()
         options = {
             name: tuple(value) if name == "keep" else value for name, value in options.items() if name != "tracks"

@@ -1,6 +1,6 @@
 """A figure of one track for print: of an exact width, with text of at least 7 pt."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ from jaxjerk.report.path import has_path
 from jaxjerk.report.print_style import add_legend_below, add_title, style_for_print
 from jaxjerk.report.traces import Trace, bell_outlines, bell_spans, filled_time, origin_of, time_label
 from jaxjerk.study.roles import roles
-from jaxjerk.study.targets import stored_aim
+from jaxjerk.study.targets import Target, shown_aim
 
 PRINT_DPI = 600
 SPEED_HEIGHT, ERROR_HEIGHT, PATH_HEIGHT, AXIS_HEIGHT = 1.25, 0.5, 1.9, 0.45  # inches
@@ -41,16 +41,19 @@ LINES: dict[str, dict[str, Any]] = {
 class _Call(FigureOptions):
     fit: Fit
     recording: Recording
+    _: KW_ONLY
+    target: Target = None
 
 
 @called_like(_Call)
-def plot_for_print(fit: Fit, recording: Recording, **options: Any) -> Figure:
+def plot_for_print(fit: Fit, recording: Recording, *, target: Target = None, **options: Any) -> Figure:
     """Return a Matplotlib figure of a fit's speed, submovements, error and path, for a journal.
 
-    Save it at its own size, without `bbox_inches="tight"`, so that it keeps its width.
+    Save it at its own size, without `bbox_inches="tight"`, so that it keeps its width. The `target` is that of
+    `movements`, and decides the roles.
     """
     chosen = FigureOptions.from_keywords(options)
-    drawing = _Drawing(fit, recording, chosen)
+    drawing = _Drawing(fit, recording, chosen, target)
     panels = [
         (height, draw, trace)
         for trace in drawing.traces
@@ -99,7 +102,7 @@ def _page(heights: list[float], with_path: bool, width: float) -> tuple[Figure, 
 class _Drawing:
     """Draws the parts of a track that lie in the view, and collects the legend's keys. Times count from `origin`."""
 
-    def __init__(self, fit: Fit, recording: Recording, options: FigureOptions) -> None:
+    def __init__(self, fit: Fit, recording: Recording, options: FigureOptions, target: Target) -> None:
         time, traces = checked_curves(fit, recording)
         whole = filled_time(recording)[[0, -1]]
         self.origin = float(whole[0]) if options.from_start else origin_of(time)
@@ -112,7 +115,7 @@ class _Drawing:
         channels = ["position"] * (fit.rms is not None) + ["rotation"] * (fit.rotation_rms is not None)
         self.traces = [trace for trace, channel in zip(traces, channels, strict=True) if options.shows(channel)]
         self.keys = dict[str, Artist]()
-        self._roles, self._spans = roles(fit, options, stored_aim(fit))["role"], bell_spans(fit)
+        self._roles, self._spans = roles(fit, options, shown_aim(fit, recording, target))["role"], bell_spans(fit)
 
     def speeds(self, axes: Axes, trace: Trace) -> None:
         self._line(axes, "recorded", self._time[self._shown], trace.recorded[self._shown])

@@ -21,18 +21,24 @@ from jaxjerk.report.content.overview import Entry, named
 from jaxjerk.report.content.track import Content, content_of
 from jaxjerk.study.doubts import MEANINGS, add_poor_fits, doubts_in
 from jaxjerk.study.options import MovementOptions, StudyOptions
+from jaxjerk.study.targets import Target
 
 WEB = files("jaxjerk.report").joinpath("web")
 
 
 def save_report(
-    fit: Fit | Sequence[Fit], recording: Recording | Sequence[Recording], path: str | os.PathLike[str], **options: Any
+    fit: Fit | Sequence[Fit],
+    recording: Recording | Sequence[Recording],
+    path: str | os.PathLike[str],
+    *,
+    target: Target = None,
+    **options: Any,
 ) -> None:
     """Write an HTML file that shows a fit beside the recording that it was made from.
 
     A list of fits, with a list of their recordings in the same order, gives a report that opens on an overview.
     The path must end in .html or .htm. The file works offline, and holds every kept sample of the recordings.
-    The options are those of `movements` that decide the roles: `rest`, `correction_wait`, `correction_size`,
+    The options are those of `movements` that decide the roles: `target`, `rest`, `correction_wait`, `correction_size`,
     `primary_size` and `main_channel`.
     """
     path, chosen = html_path(path), StudyOptions(**vars(MovementOptions.from_keywords(options)))
@@ -42,7 +48,7 @@ def save_report(
         raise JaxJerkError(
             f"a report takes one or more fits and as many recordings, not {len(fits)} and {len(recordings)}"
         )
-    contents = [content_of(one, samples, chosen) for one, samples in zip(fits, recordings, strict=True)]
+    contents = [content_of(one, samples, chosen, target) for one, samples in zip(fits, recordings, strict=True)]
     keep_originals(path, recordings)
     write_atomically(path, page_of(contents, entries_of(contents)))
 

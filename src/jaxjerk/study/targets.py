@@ -64,6 +64,17 @@ def check_task(job: Job, options: StudyOptions) -> None:
         raise OptionError(f"{job.source['file']}: {error}") from None
 
 
+def shown_aim(fit: Fit, recording: Recording, target: Target) -> Aim | None:
+    """Return the target that is given, or else the fixed place that is stored with the result."""
+    return stored_aim(fit) if target is None else aim_of(target, recording, (fit.source or {}).get("axes") or "")
+
+
+def stored_track(fit: Fit) -> str | None:
+    """Return the name of the target that `jaxjerk fit` stored with a result, if it is a track."""
+    name = (fit.source or {}).get("target")
+    return name if isinstance(name, str) and stored_aim(fit) is None else None
+
+
 def stored_aim(fit: Fit) -> Floats | None:
     """Return the target that `jaxjerk fit` stored with a result, if it is a fixed place."""
     with suppress(ValueError, LookupError, TypeError, AttributeError):

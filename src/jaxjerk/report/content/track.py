@@ -21,7 +21,7 @@ from jaxjerk.report.traces import Trace, filled_time, origin_of, time_label
 from jaxjerk.study.options import StudyOptions
 from jaxjerk.study.roles import roles
 from jaxjerk.study.tables import track_cells
-from jaxjerk.study.targets import stored_aim
+from jaxjerk.study.targets import Target, shown_aim
 from jaxjerk.study.track import Track
 
 Document = dict[str, Any]
@@ -39,13 +39,14 @@ class Content(NamedTuple):
     body: str
 
 
-def content_of(fit: Fit, recording: Recording, options: StudyOptions = DEFAULTS) -> Content:
+def content_of(fit: Fit, recording: Recording, options: StudyOptions = DEFAULTS, target: Target = None) -> Content:
     """Return a track's data, with every kept sample so that the page can zoom. Times count from `origin_of`."""
     time, traces = checked_curves(fit, recording)
     sampled, origin = ~np.isnan(traces[0].fitted), origin_of(time)  # NaN rows mark breaks in the curves
-    measured = Track.of(fit, recording, options, stored_aim(fit))
+    aim = shown_aim(fit, recording, target)
+    measured = Track.of(fit, recording, options, aim)
     row = fit.measures()._asdict() | track_cells(fit, recording, measured)
-    columns = submovement_columns(fit) | roles(fit, options, stored_aim(fit))
+    columns = submovement_columns(fit) | roles(fit, options, aim)
     track = {
         "summary": "; ".join(filter(None, [headline(fit), caveats(fit), advice(fit).replace("`", "")])),
         "about": _about(fit, recording, origin),
