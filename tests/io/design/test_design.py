@@ -183,3 +183,16 @@ def test_labels_that_look_alike_are_one(read, sheet, tmp_path):
     assert (name, recording.labels) == ("log/Zo\u00eb", {"who": "Zo\u00eb", "task": "far left", "side": "Zo\u00eb s"})
     (path := tmp_path / "Zoe\u0308.csv").write_text("t,pen_x\n0,1\n")
     assert jaxjerk.read(path, name_pattern="{who}.csv")["pen"].labels == {"who": "Zo\u00eb"}
+
+
+def test_keep_tells_apart_labels_that_differ_in_their_leading_zeros(read):
+    def subjects(names, keep):
+        text = "subject,time,x\n" + "".join(f"{name},{time / 100},{time}\n" for name in names for time in (0, 1))
+        return [one.labels["subject"] for one in read(text, trial_column="subject", keep=keep).values()]
+
+    assert subjects(["007", "7", "8"], "subject=7") == ["7"]
+    assert subjects(["007", "7", "8"], "subject=007") == ["007"]
+    assert subjects(["007", "7", "8"], "subject!=7") == ["007", "8"]
+    assert subjects(["007", "008"], "subject=7") == ["007"]
+    with pytest.raises(JaxJerkError, match="could mean any of"):
+        subjects(["007", "07"], "subject=7")

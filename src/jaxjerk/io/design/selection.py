@@ -25,7 +25,7 @@ def meeting(criteria: Iterable[Criterion], values_of: Callable[[str], Sequence[s
     kept, either = np.ones(count, bool), defaultdict[str, Mask](lambda: np.zeros(count, bool))
     for criterion in criteria:
         values = values_of(criterion.name)
-        verdicts = {value: _meets(value, criterion) for value in dict.fromkeys(values)}
+        verdicts = _verdicts(list(dict.fromkeys(values)), criterion)
         met = np.fromiter(map(verdicts.__getitem__, values), bool, count)
         if criterion.sign == "=":
             either[criterion.name.lower()] |= met
@@ -79,9 +79,20 @@ def cropped(recording: Recording, span: Sequence[float]) -> Recording | None:
     return Recording(**fields) if inside.any() else None
 
 
-def _meets(value: str, criterion: Criterion) -> bool:
-    if criterion.sign not in _ORDERS:
-        return (loose(value) == loose(criterion.value)) == (criterion.sign == "=")
+def _verdicts(values: list[str], criterion: Criterion) -> dict[str, bool]:
+    """Values that differ only in their leading zeros, such as 7 and 007, name different things."""
+    if criterion.sign in _ORDERS:
+        return {value: _is_in_order(value, criterion) for value in values}
+    wanted = loose(criterion.value)
+    equal = {value for value in values if loose(value) == wanted}
+    if len(padded := sorted(filter(str.isdigit, equal))) > 1:
+        if criterion.value not in padded:
+            raise OptionError(f"keep: {criterion} could mean any of {listed(padded)}: spell it as one of them")
+        equal -= set(padded) - {criterion.value}
+    return {value: (value in equal) == (criterion.sign == "=") for value in values}
+
+
+def _is_in_order(value: str, criterion: Criterion) -> bool:
     if (limit := number_in(criterion.value)) is None:
         raise OptionError(f"keep: in {criterion}, {criterion.value!r} is not a number")
     if (number := number_in(value)) is None and value.lower() not in MISSING:
