@@ -1,13 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from made_trials import reach
 from numpy.testing import assert_allclose
 from scipy import stats
 
 import jaxjerk
 from jaxjerk import JaxJerkError
 from jaxjerk.report.comparison import plot_measures
-from jaxjerk.study.comparison.intervals import interval
+from jaxjerk.study.comparison.intervals import interval, overlapping
 
 
 def study(subjects=10, effect=0.1):
@@ -183,3 +184,59 @@ def test_a_guessed_encoding_of_a_table_is_reported(tmp_path, monkeypatch, caplog
     study().replace("s1", "Jäger").assign(track="hand").to_csv(tmp_path / "saved.csv", index=False, encoding="cp1252")
     assert "Jäger" in set(jaxjerk.compare(tmp_path / "saved.csv").subjects.subject)
     assert "a guess: cp1252, which reads 'Jäger'. If that is wrong, save it in UTF-8" in caplog.text
+
+
+def scheduled(condition_of, trials, subjects=12, seed=0):
+    rng = np.random.default_rng(seed)
+    rows = [
+        {"subject": f"s{subject}", "trial": trial, "condition": condition_of(subject, trial)}
+        | {"movement_time": level * (1 + trial / 10) + rng.normal(0, 0.1)}
+        for subject, level in enumerate(rng.normal(0, 1, subjects))
+        for trial in range(trials)
+    ]
+    return pd.DataFrame(rows)
+
+
+def test_slopes_over_different_trials_of_the_same_subjects_are_paired():
+    table = scheduled(lambda _, trial: "ab"[trial // 3], 6)
+    (row,) = jaxjerk.compare(table, by="trial,condition").interactions.itertuples()
+    slopes = table.movement_time.to_numpy().reshape(12, 2, 3) @ [-0.5, 0, 0.5]
+    assert (row.condition, row.subjects) == ("slope", 12)
+    assert_allclose([row.low, row.high], stats.ttest_rel(slopes[:, 1], slopes[:, 0]).confidence_interval())
+
+
+def test_the_interaction_of_a_crossover_rests_on_each_subjects_sum():
+    table = scheduled(lambda subject, trial: "ab"[(subject + trial) % 2], 2)
+    row = jaxjerk.compare(table, by="trial,condition").interactions.iloc[0]
+    sums = table.movement_time.to_numpy().reshape(12, 2).sum(axis=1)
+    assert row.subjects == 12
+    assert_allclose([row.low, row.high], stats.ttest_ind(sums[::2], sums[1::2], equal_var=False).confidence_interval())
+
+
+def test_one_subject_in_both_groups_does_not_displace_the_others():
+    table = scheduled(lambda subject, trial: "ab"[subject % 2 if subject else trial], 2)
+    (row,) = jaxjerk.compare(table).differences.itertuples()
+    means = table.groupby(["condition", "subject"]).movement_time.mean()
+    assert (row.subjects, row.paired, row.difference) == (12, False, pytest.approx(means.b.mean() - means.a.mean()))
+    assert row.low < row.difference < row.high
+
+
+def test_one_interval_in_twenty_misses_if_groups_share_some_subjects():
+    rng, misses = np.random.default_rng(0), 0
+    for _ in range(400):
+        first, second = (pd.Series(values) for values in rng.normal(0, 3, 20) + rng.normal(0, 1, (2, 20)))
+        _, low, high = overlapping([first[:14], -second[6:]], 0.95)
+        misses += low > 0 or high < 0
+    assert 0.025 < misses / 400 < 0.075
+
+
+@pytest.mark.parametrize("target", [None, "1,0"])
+def test_trials_without_names_of_their_own_are_still_units(target):
+    sizes = {"a": [0.9, 1.0, 1.1], "b": [1.2, 1.3, 1.35]}
+    pairs = [
+        reach((0.5, 0.5, size, 0), name="hand", labels={"condition": name}) for name in sizes for size in sizes[name]
+    ]
+    table = jaxjerk.movements(*zip(*pairs, strict=True), target=target)
+    (row,) = jaxjerk.compare(table, within="none", measures="primary_amplitude").differences.itertuples()
+    assert (row.subjects, row.paired) == (6, False)
+    assert_allclose([row.low, row.high], stats.ttest_ind(sizes["b"], sizes["a"], equal_var=False).confidence_interval())

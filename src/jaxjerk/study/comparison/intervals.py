@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtrit
 
 from jaxjerk.recording import Floats
@@ -41,6 +42,22 @@ def interval(groups: Sequence[Floats], confidence: float, resamples: int | None,
         error = math.sqrt(sum(one.variance for one in estimates))
         if (reach := error * _resampled_t(groups, confidence, resamples, seed)) <= WIDEST * (high - value):
             return Interval(value, value - reach, value + reach)
+    return Interval(value, low, high)
+
+
+def overlapping(groups: "Sequence[pd.Series[float]]", confidence: float) -> Interval:
+    """Return the sum of the means of groups that share some of their subjects, by which they are indexed.
+
+    A subject's deviations in all groups are added before they are squared, which allows for their correlation. The
+    degrees of freedom are Welch's, as if the groups were independent.
+    """
+    estimates = [_mean_of(np.asarray(group, float)) for group in groups]
+    value, low, high = student(estimates, confidence)
+    if low < high:
+        deviations = [(group - group.mean()) / math.sqrt(len(group) * (len(group) - 1)) for group in groups]
+        variance = float((pd.concat(deviations).groupby(level=0).sum() ** 2).sum())
+        reach = (high - value) * math.sqrt(variance / sum(one.variance for one in estimates))
+        return Interval(value, value - reach, value + reach)
     return Interval(value, low, high)
 
 

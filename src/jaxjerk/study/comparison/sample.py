@@ -76,9 +76,11 @@ def sample_of(table: pd.DataFrame, options: CompareOptions) -> Sample:
         sorted(dict.fromkeys(condition), key=lambda name: places.get(name, 0)), labels, options
     )
     table = leave_out(~condition.isin(conditions), "for other conditions")
-    _check_alike(table, {*by, *(criterion.name for criterion in criteria if criterion.sign == "=")})
+    _check_alike(table, {*by, *(criterion.name.lower() for criterion in criteria if criterion.sign == "=")})
     subject = _joined(table[within].apply(texts)) if within else texts(table.index.to_series())
     condition, track, is_whole = condition[table.index], track[table.index], kind == "whole"
+    if options.within == "none" and track.groupby([condition, subject]).nunique().max() > 1:
+        subject = (subject + " " + texts(track + 1)).str.strip()  # Names alone do not tell these trials apart.
     if is_whole and track.duplicated().any():
         advice = f"{spelled('movements', 'all')} counts them equally"
         notes.append(f"tracks are compared whole, and each of their movements counts by its size; {advice}")
@@ -142,7 +144,12 @@ def _track_numbers(table: pd.DataFrame) -> "pd.Series[int]":
     names = list(table)
     last = names.index("segment") if "segment" in names and "file" not in names else names.index("track") + 1
     keys = list(dict.fromkeys([*names[:last], "track", *{"rate"}.intersection(names)]))
-    return table.groupby(keys, sort=False, dropna=False).ngroup()
+    track = table.groupby(keys, sort=False, dropna=False).ngroup()
+    if "file" in table or "movement" not in table or not table.duplicated([*keys, "movement"]).any():
+        return track
+    # Tracks that are alike in all of that are told apart by their numbers of movements, which start again.
+    again = (pd.to_numeric(table["movement"], errors="coerce").groupby(track).diff() <= 0).groupby(track).cumsum()
+    return track.groupby([track, again], sort=False).ngroup()
 
 
 def _has_target(table: pd.DataFrame) -> bool:
