@@ -240,3 +240,13 @@ def test_trials_without_names_of_their_own_are_still_units(target):
     (row,) = jaxjerk.compare(table, within="none", measures="primary_amplitude").differences.itertuples()
     assert (row.subjects, row.paired) == (6, False)
     assert_allclose([row.low, row.high], stats.ttest_ind(sizes["b"], sizes["a"], equal_var=False).confidence_interval())
+
+
+def test_keep_chooses_a_body_in_any_letter_case():
+    table = pd.concat([study().assign(body=body) for body in ("left", "right", "head")])
+    assert jaxjerk.compare(table, keep=["Body=left", "Body=right"]).conditions.movements.tolist() == [100, 100]
+
+
+def test_a_track_that_cannot_use_the_target_has_the_measures_of_a_whole_track():
+    table = jaxjerk.movements(*reach((0.5, 0.5, 1, 0), velocity=True), target="1,0")
+    assert table.rate.tolist() == [pytest.approx(1 / 3)]

@@ -188,7 +188,7 @@ class Motion:
 def _span_of(model: Submovements) -> Span:
     """Return a segment from 0, or an earlier onset, to the last end, without the model's inactive slots."""
     model = jax.tree.map(lambda part: np.asarray(as_wxyz(part), float), model)
-    if model.batch_shape:
+    if model.onset.ndim > 1 or model.batch_shape:  # The latter also checks that the shapes agree.
         raise OptionError(f"expected one model, not a batch with onsets of shape {model.onset.shape}")
     used = np.arange(len(model.onset)) if model.active is None else np.flatnonzero(model.active)
     order = used[np.argsort(model.onset[used], kind="stable")]
