@@ -7,6 +7,7 @@ import jax.numpy as jnp
 from jax.typing import ArrayLike
 from jaxtyping import Array, Float
 
+from jaxjerk.errors import JaxJerkError
 from jaxjerk.geometry import quaternion
 from jaxjerk.model.misfit import Misfit, misfit_whitening
 from jaxjerk.model.numerics import root
@@ -60,6 +61,8 @@ def objective(model: Submovements, samples: Samples, weights: Weights = PLAIN) -
 
 def objective_terms(model: Submovements, samples: Samples, weights: Weights = PLAIN) -> Terms:
     """Return the terms of `objective` separately."""
+    if model.batch_shape:
+        raise JaxJerkError(f"this is a batch of {model.batch_shape} models: map the objective over it with jax.vmap")
     return _terms(model, checked(samples), weights)
 
 

@@ -10,6 +10,7 @@ from jaxjerk.errors import JaxJerkError
 from jaxjerk.geometry import host_quaternion, quaternion
 from jaxjerk.model.numerics import Array, positive, running_sum
 from jaxjerk.recording import Recording
+from jaxjerk.scipy_rotation import as_wxyz
 
 # Row borders are shifted by this share of a row. Otherwise round time stamps would lie on a border, and rounding errors
 # would decide their row.
@@ -46,12 +47,13 @@ NO_RESTS = Rests()
 def checked(samples: Any) -> Samples:
     if isinstance(samples, Recording):
         raise JaxJerkError("give Samples, not a Recording: fit.samples(recording) has them on the model's clock")
-    return samples
+    return samples._replace(rotation=as_wxyz(samples.rotation))
 
 
 def usable(samples: Samples) -> tuple[Array, Samples]:
     """Return the weights and the samples. Ignored samples get finite values, so that gradients stay finite."""
-    time = jnp.asarray(checked(samples).time)
+    samples = checked(samples)
+    time = jnp.asarray(samples.time)
     weight = jnp.ones_like(time) if samples.weight is None else jnp.asarray(samples.weight)
     kept = (weight > 0) & jnp.isfinite(time)
     for part in samples[1:4]:

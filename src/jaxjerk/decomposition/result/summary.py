@@ -3,6 +3,7 @@
 import numpy as np
 
 from jaxjerk.decomposition.result.contents import FitContents
+from jaxjerk.decomposition.result.measures import submovement_count
 from jaxjerk.fit.exactness import at_the_shortest
 
 MOST_ROWS = 10
@@ -10,7 +11,7 @@ MOST_ROWS = 10
 
 def headline(fit: FitContents) -> str:
     """Return one line on how many submovements there are, and how well they fit."""
-    count, seconds = len(fit.onset), sum(segment.end - segment.start for segment in fit.segments)
+    count, seconds = submovement_count(fit), sum(segment.end - segment.start for segment in fit.segments)
     unit = (f" {fit.unit}" + "/s" * fit.fitted_velocity) if fit.unit else ""
     errors = [] if fit.rms is None else [f"{fit.rms:.3g}{unit}"]
     errors += [] if fit.rotation_rms is None else [f"{np.degrees(fit.rotation_rms):.3g}°"]
