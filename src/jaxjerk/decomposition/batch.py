@@ -61,7 +61,7 @@ class MaskedSubmovements(Submovements):
     __slots__ = ()
 
     @property
-    def active(self) -> Any:  # type: ignore[override]
+    def active(self) -> Any:
         return super().active != 0
 
 

@@ -205,7 +205,7 @@ def _assessed(items: tuple[Problem, Chain, Variances], due: Due, *, shape: Shape
 def _weighed(items: tuple[Problem, Chain], due: Due, *, samples: int, slots: int, shape: Shape) -> Array:
     def weighed(item: tuple[Problem, Chain]) -> Array:
         problem, chain = item
-        rows = Rows(*problem.fitted.cut(0, samples + 2), problem.fitted.used)
+        rows = Rows._make([*problem.fitted.cut(0, samples + 2), problem.fitted.used])
         return log_evidence(problem, rows, chain.part(0, slots), shape.descent_slots)
 
     return map_items(weighed, items, due)

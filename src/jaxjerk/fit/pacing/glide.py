@@ -1,7 +1,8 @@
 """Recognise a glide, such as the drawing of a spiral, in NumPy or JAX.
 
-A path that goes on for many seconds without slowing has ripples at every scale, so its derivatives give any pace from
-that of a pixel to that of a whole loop. People make such motion from submovements of the usual length.
+Submovements show in the speed, which changes by much of itself within half a pace. A path that goes on for seconds at a
+steady speed has only ripples and bends, so its derivatives give any pace from that of a pixel to that of a whole loop.
+People make such motion from submovements of the usual length.
 """
 
 from typing import Any
@@ -9,22 +10,27 @@ from typing import Any
 import numpy as np
 
 from jaxjerk.fit.pacing.even import EvenPath
-from jaxjerk.model.numerics import lengths, quantile
+from jaxjerk.model.numerics import lengths, positive
 
-SHORTEST_SPAN = 20  # in usual paces: a slow reach in steps may be as steady, but does not last so long
-STEADY = 0.4  # its slowest strides are at least this share of its usual ones
-STRAIGHT = 0.94  # and a stride is this share of the path's length in that time, which quicker strokes would not be
-SLOWEST, USUAL = 0.15, 0.6  # the quantiles that stand for those strides
+SHORTEST_SPAN = 10  # in usual paces: the middle of one slow reach may be as steady
+# The speed of a glide changes by less than the first share, or the second if it winds, since a straight reach in steps
+# is nearly as steady. The winding is the path's length over its width.
+STEADY, WINDING = (0.25, 0.45), (2.0, 4.0)
+STRAIGHT = 0.94  # a stride of one usual pace is this share of the path's length, unless it holds quicker strokes
 PLACES = 256  # the path is looked at in so many places, whatever its length
 
 
-def glides(path: EvenPath, usual_pace: float) -> Any:
-    """Return whether the path is a glide. A stride lasts one usual pace."""
-    time = (path.span - usual_pace) * path.xp.asarray(np.linspace(0, 1, PLACES), path.points.dtype)
-    first, early, late, last = path.at(
-        time[None] + usual_pace * path.xp.asarray([0, 3 / 8, 5 / 8, 1], time.dtype)[:, None]
-    )
-    strides, every = lengths(last - first), path.xp.ones(PLACES, bool)
-    usual, along = (quantile(part, every, USUAL) for part in (strides, 4 * lengths(late - early)))
-    steady = quantile(strides, every, SLOWEST) > STEADY * usual
-    return steady & (usual > STRAIGHT * along) & (path.span > SHORTEST_SPAN * usual_pace)
+def glides(path: EvenPath, pace: Any, usual_pace: float) -> Any:
+    """Return whether the path is a glide, given the pace that its derivatives show."""
+    xp, dtype = path.xp, path.points.dtype
+    stride = xp.minimum(xp.maximum(pace, usual_pace), path.span / 4)
+    time = (path.span - stride) * xp.asarray(np.linspace(0, 1, PLACES), dtype)
+    first, early, middle, late, last = path.at(time[None] + stride * xp.asarray([0, 3, 4, 5, 8], dtype)[:, None] / 8)
+    before, after = lengths(middle - first), lengths(last - middle)
+    change = xp.sum(abs(after - before)) / positive(xp.sum(after))
+
+    chord, along = xp.mean(lengths(last - first)), 4 * xp.mean(lengths(late - early))
+    width = xp.max(lengths(first - first[xp.argmax(lengths(first - first[:1]))][None]))
+    winding = along * path.span / positive(stride * width)
+    steady = change < xp.interp(winding, xp.asarray(WINDING, dtype), xp.asarray(STEADY, dtype))
+    return steady & ((pace > usual_pace) | (chord > STRAIGHT * along)) & (path.span > SHORTEST_SPAN * usual_pace)

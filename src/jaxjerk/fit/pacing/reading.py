@@ -77,10 +77,7 @@ def _channel(order: int, channel: tuple[EvenPath, Tremor]) -> tuple[Pace, Any, A
     steady, smoothed, remains = without_tremor(path, tremor)
     hidden = (tremor.hertz == 0) * hidden_noise_of(path) if order == 0 else 0 * tremor.hertz
     noise = hidden + remains * (2 * np.pi * tremor.hertz * path.step) ** order
-    pace, wobble, gliding = (
-        pace_of(steady, order, noise, smoothed),
-        wobble_of(path) / path.step**order,
-        glides(steady, usual),
-    )
+    pace, wobble = pace_of(steady, order, noise, smoothed), wobble_of(path) / path.step**order
+    gliding = glides(steady, pace.seconds, usual)
     pace = pace._replace(seconds=path.xp.where(gliding, usual, pace.seconds), clarity=pace.clarity * (wobble == 0))
     return pace, path.xp.maximum(hidden, wobble), noise, gliding
