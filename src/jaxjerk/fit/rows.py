@@ -128,14 +128,18 @@ def _row_lengths(problem: Problem, rows: int) -> tuple[Misfit, Array]:
     row = xp.where(whole, row, xp.maximum(usual, problem.longest_window / room))
     rests = Rests(pacing.moving_from, pacing.moving_until, xp.where(whole, factor, tuned.rest_factor))
     tempo = {"tempo": pacing.tempo, "tempo_from": pacing.tempo_step / 2, "tempo_step": pacing.tempo_step}
-    return misfit_at(problem.clock.pace, problem.order, problem.request.misfit)._replace(
+    gain = problem.request.misfit * (SETTINGS.human.pose_misfit if len(problem.dims) > 1 else 1)
+    return misfit_at(problem.clock.pace, problem.order, gain)._replace(
         row=row, **rests._asdict(), **tempo
     ), whole
 
 
 def _layout(problem: Problem, means: Samples, misfit: Misfit, whole: Array, rows: int) -> Layout:
     xp, time, tempo = problem.xp, misfit.rests.shortened(means.time), misfit.tempo_at(means.time)
-    own_time, (seconds, border, _) = running_sum(xp.diff(time, prepend=time[:1]) / tempo), misfit.rows_at(means.time)
+
+    # A gap counts as one long row. Otherwise it would fill a window, and what follows it would be frozen half seen.
+    waits = xp.minimum(xp.diff(time, prepend=time[:1]) / tempo, SETTINGS.windows.longest_rest_row * problem.clock.pace)
+    own_time, (seconds, border, _) = running_sum(waits), misfit.rows_at(means.time)
     part = xp.floor((time - border) / (seconds * round(SETTINGS.windows.mark_spacing * rows)))
     marks, moving = xp.diff(part, prepend=part[:1]) != 0, problem.pacing.moving_until - problem.pacing.moving_from
     return Layout(own_time, tempo, marks, xp.where(whole, np.inf, problem.longest_window), moving)
