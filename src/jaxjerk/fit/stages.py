@@ -92,26 +92,34 @@ def fit_segments(samples: Samples, requests: Request, due: Due, form: Form, past
     """Fit the segments that are due. Every array has a first axis of segments, and all floats are of one type."""
     posed, fitted = posed_segments((samples, requests, past), due, rows=form.shape.rows), None
     for human in {"auto": (False, True), "exact": (False,), "human": (True,)}[form.motion]:
-        probing = form.motion == "auto" and not human
-        problems, misfits = _with_rows((posed, past), due, human=human, rows=form.shape.rows, samples=form.samples)
-        solved = _solved((problems, past and _start(posed, past.pending)), due, probing, shape=form.shape)
-        finished = _without(due, solved.given_up)
-        if _none(finished) and probing:
-            continue
-        judged = _judged((posed, problems, misfits, solved), finished, probing=not human, slots=form.slots)
-        finished = _without(finished, _without(finished, judged.exact)) if probing else finished
-        if _none(finished) and probing:
-            continue
-        assessed = _assessed((problems, judged.chain, judged.variances), finished, shape=form.shape)
-        own = judged.fitted._replace(assessed=assessed)
-        if form.weighed:
-            sizes = {"samples": samples.time.shape[1], "slots": form.slots, "shape": form.shape}
-            own = own._replace(log_evidence=_weighed((problems, judged.chain), finished, **sizes))
-        fitted, due = own if fitted is None else _where(finished, own, fitted), _without(due, finished)
-        if _none(due):
-            break
+        own, finished = _fitted_as(human, posed, past, due, form)
+        if own is not None:
+            fitted, due = own if fitted is None else _where(finished, own, fitted), _without(due, finished)
+            if _none(due):
+                break
     assert fitted is not None
     return fitted
+
+
+def _fitted_as(human: bool, posed: posing.Posed, past: posing.Past | None, due: Due, form: Form) -> tuple[Any, Due]:
+    """Return the fits under one residual model, and which of them stand. A probe of which none does returns None."""
+    probing, shape = form.motion == "auto" and not human, form.shape
+    problems, misfits = _with_rows((posed, past), due, human=human, rows=shape.rows, samples=form.samples)
+    solved = _solved((problems, past and _start(posed, past.pending)), due, probing, shape=shape)
+    finished = _without(due, solved.given_up)
+    if probing and _none(finished):
+        return None, finished
+    judged = _judged((posed, problems, misfits, solved), finished, probing=not human, slots=form.slots)
+    finished = _without(finished, _without(finished, judged.exact)) if probing else finished
+    if probing and _none(finished):
+        return None, finished
+    fitted = judged.fitted._replace(
+        assessed=_assessed((problems, judged.chain, judged.variances), finished, shape=shape)
+    )
+    if form.weighed:
+        sizes = {"samples": posed.problem.time.shape[1], "slots": form.slots, "shape": shape}
+        fitted = fitted._replace(log_evidence=_weighed((problems, judged.chain), finished, **sizes))
+    return fitted, finished
 
 
 def _none(due: Due) -> bool:

@@ -9,6 +9,7 @@ speed, and a Matérn 3/2 correlation M. Nothing in the covariance depends on the
 or JAX arrays.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -131,18 +132,25 @@ def misfit_whitening(time: Array, path: Array, weight: Array, misfit: Misfit, ax
     # On this clock the tempo is 1 throughout.
     own = time + running_sum(xp.diff(time, prepend=time[:1]) * (1 / misfit.tempo_at(time) - 1))
     speed_squared, *local = in_blocks(speeds, (own, kept, rough, path.T), REACH + NARROW_REACH)
-    usual_speed = root(local[0])
+    speed, usual_speed = root(speed_squared), root(local[0])
     recent_speed = _fading_maximum(own, xp.where(kept, usual_speed, 0), misfit.memory)
 
     # A tracker may be noisier in some places than in others. The local estimate can raise the noise, but not lower it.
-    white = xp.maximum(local[1], 1) / xp.where(kept, weight, 1)
-    white += (misfit.detail_gain * usual_speed) ** 2 + (misfit.grain_gain * recent_speed) ** 2
-    white += (TREMOR_GRAIN * misfit.tremor) ** 2
+    noise = xp.maximum(local[1], 1) / xp.where(kept, weight, 1)
+    return in_blocks(partial(_whitening, misfit), (own, kept, time, noise, speed, usual_speed, recent_speed), LAGS)
 
+
+def _whitening(
+    misfit: Misfit, own: Array, kept: Array, time: Array, noise: Array, speed: Array, usual: Array, recent: Array
+) -> Array:
+    """Return the whitening for rows with that variance of the noise, and with those three kinds of speed."""
+    xp = time.__array_namespace__()
+    white = noise + (misfit.detail_gain * usual) ** 2 + (misfit.grain_gain * recent) ** 2
+    white += (TREMOR_GRAIN * misfit.tremor) ** 2
     terms = [
-        (misfit.shape_gain * usual_speed, misfit.shape_time),
-        (misfit.bend_gain * root(speed_squared), misfit.bend_time),
-        (root((misfit.drift_gain * recent_speed) ** 2 + misfit.rest_drift**2), misfit.drift_time),
+        (misfit.shape_gain * usual, misfit.shape_time),
+        (misfit.bend_gain * speed, misfit.bend_time),
+        (root((misfit.drift_gain * recent) ** 2 + misfit.rest_drift**2), misfit.drift_time),
     ]
 
     def earlier(values: Array) -> Array:
@@ -157,7 +165,7 @@ def misfit_whitening(time: Array, path: Array, weight: Array, misfit: Misfit, ax
     tremor = misfit.tremor / root(1 + (2 * misfit.tremor_hz * misfit.row) ** 2)
     cycles = (time[None] - earlier(time)) * misfit.tremor_hz
     covariance += tremor**2 * xp.exp(-0.5 * (cycles / TREMOR_CYCLES) ** 2) * xp.cos(2 * np.pi * cycles)
-    return banded_whitening(covariance) * kept[None]
+    return banded_whitening(covariance, earlier(kept) & kept[None]) * kept[None]
 
 
 def _roughness_of_each(time: Array, path: Array, weight: Array) -> Array:

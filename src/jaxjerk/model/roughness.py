@@ -1,6 +1,6 @@
 """Measure the local white noise of a path by its divided differences, in NumPy or JAX."""
 
-import numpy as np
+import math
 
 from jaxjerk.model.numerics import Array
 
@@ -13,11 +13,10 @@ def roughness(time: Array, path: Array, weight: Array) -> Array:
     They are scaled so that their mean on one axis is the variance of white noise in a sample of weight 1. The times
     must be strictly increasing.
     """
-    xp, size = time.__array_namespace__(), len(time) - ORDER
-    runs = np.arange(ORDER + 1)[:, None] + np.arange(size)
-    stamps = (time[runs] - time[None, :size]) / (time[ORDER:] - time[:size])[None]
-    taps = 1 / xp.prod(stamps[:, None] - stamps[None] + xp.eye(ORDER + 1, dtype=time.dtype)[..., None], axis=1)
-    taps /= xp.sqrt(xp.sum(taps**2 / xp.where(weight > 0, weight, 1)[runs], axis=0, keepdims=True))
-    axes = path.T.copy()
-    differences = sum(taps[lag, None] * (axes[:, lag : lag + size] - axes[:, :size]) for lag in range(1, ORDER + 1))
-    return xp.sum(differences**2, axis=0)
+    xp, size, counted = time.__array_namespace__(), len(time) - ORDER, weight + (weight <= 0)
+    runs = [slice(lag, lag + size) for lag in range(ORDER + 1)]
+    stamps = [(time[run] - time[:size]) / (time[ORDER:] - time[:size]) for run in runs]
+    taps = [1 / math.prod(own - other for other in stamps if other is not own) for own in stamps]
+    variance = sum(tap**2 / counted[run] for tap, run in zip(taps, runs, strict=True))
+    differences = sum(tap[:, None] * (path[run] - path[:size]) for tap, run in zip(taps[1:], runs[1:], strict=True))
+    return xp.sum(differences**2, axis=1) / variance

@@ -24,14 +24,14 @@ def whiten_padded(whitening: Array, padded: Array) -> Array:
     return sum(parts[1:], parts[0])
 
 
-def banded_whitening(covariance: Array) -> Array:
+def banded_whitening(covariance: Array, exists: Array) -> Array:
     """Return the whitening for (lags, n) covariances of each residual with itself and with those before it.
 
-    For column i, invert the covariance matrix of those few residuals, and divide its first row by the square root of
-    its first entry. The matrices are tiny, so Gaussian elimination is written out, for all columns at once.
+    `exists` marks the residuals that there are, in the same layout. For column i, invert the covariance matrix of those
+    few residuals, and divide its first row by the square root of its first entry. The matrices are tiny, so Gaussian
+    elimination is written out, for all columns at once.
     """
-    xp, (size, rows) = covariance.__array_namespace__(), covariance.shape
-    exists = [xp.arange(rows) >= lag for lag in range(size)]
+    xp, size = covariance.__array_namespace__(), len(covariance)
     matrix = {
         (near, far): xp.where(exists[far], xp.roll(covariance[far - near], near), float(near == far))
         for far in range(size)

@@ -38,6 +38,8 @@ def map_items(function: Callable[[Any], Any], items: Any, due: Bool[Array, " b"]
     if side_by_side():
         return jax.vmap(function)(items)
     function = jax.jit(function)  # so that it is traced once, for its shapes and for the loop
+    if len(due) == 1:  # a long recording comes alone, and a loop would hold its results twice
+        return jax.tree.map(lambda part: part[None], function(_take(items, jnp.array(0))))
     rows = jnp.flatnonzero(due, size=len(due))
 
     def store(number: Array, results: Any) -> Any:

@@ -25,12 +25,14 @@ def outliers(trace: Trace) -> Mask:
 
 
 def _strays(trace: Trace) -> Indices:
-    if trace.bends.max() <= SHARPNESS * trace.tracker_error or trace.bends.max() <= SHARPNESS * trace.least_fault:
+    if trace.bends.max() <= SHARPNESS * trace.tracker_error:
         return np.zeros(0, int)
     from scipy.ndimage import median_filter  # slow to load, and a clean recording does not need it
 
     median = np.column_stack([median_filter(column, WINDOW, mode="mirror") for column in trace.points.T])
     apart = lengths(trace.points - median)
+    if apart.max() <= trace.tracker_error or trace.bends.max() <= SHARPNESS * trace.least_fault:
+        return np.zeros(0, int)
     suspects = np.flatnonzero(apart > trace.least_fault)
     miss = np.zeros(len(apart))
     for start in range(0, len(suspects), SUSPECTS_AT_ONCE):
