@@ -21,7 +21,7 @@ def dirty():
     trials = {name: Recording(EPOCH + TIME, position=path) for name, path in paths.items()}
     return trials | {
         "short": Recording(TIME[:105], position=positions()[:105]),
-        "gap": Recording(TIME + 1.5 * (TIME > 1.015), position=jumped),
+        "gap": Recording(TIME + 5 * (TIME > 1.015), position=jumped),
     }
 
 

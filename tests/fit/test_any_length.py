@@ -5,7 +5,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from support import DISPLACEMENT, noise, progress
+from support import DISPLACEMENT, TIME, noise, positions, progress
 
 import jaxjerk
 from jaxjerk import Recording, Samples, decompose, fit_batch, objective
@@ -71,3 +71,9 @@ def test_the_pace_may_drift_and_the_stored_weights_still_define_the_fit(x64, tmp
     slope = jax.grad(objective)(fit.model, Samples(time, path), fit.weights)
     nearby = jax.grad(objective)(fit.model._replace(onset=fit.onset + 0.002), Samples(time, path), fit.weights)
     assert abs(slope.onset).max() < 0.01 * abs(nearby.onset).max()
+
+
+@pytest.mark.parametrize("gap", [4, 8])
+def test_a_submovement_just_after_a_long_gap_is_not_split(gap):
+    recording = Recording(TIME + gap * (TIME > 1.02), position=positions())
+    assert_allclose(decompose(recording, motion="human", split_at_gaps=False).onset, [0.2, 0.5, 1.1 + gap], atol=0.01)

@@ -112,12 +112,19 @@ def test_restless_motion_is_not_filtered_noise(seconds):
     assert all(read(*wander(seconds, seed=seed)).pace > 0 for seed in range(8))
 
 
-@pytest.mark.parametrize("seconds", [12, 40])
-def test_a_drawn_spiral_has_the_usual_pace_and_not_that_of_a_loop(seconds):
-    time = np.arange(100 * seconds) / 100
-    angle = 6 * np.pi * np.sqrt(0.2 + (time + 0.01 * np.sin(13 * time)) / seconds)
+@pytest.mark.parametrize(("seconds", "pause"), [(6, 0), (12, 0), (40, 0), (30, 8)])
+def test_a_drawn_spiral_has_the_usual_pace_and_not_that_of_a_loop(seconds, pause):
+    time = np.arange(100 * (seconds + pause)) / 100
+    drawing = time - np.clip(time - seconds / 2, 0, pause)
+    angle = 6 * np.pi * np.sqrt(0.2 + (drawing + 0.01 * np.sin(13 * drawing)) / seconds)
     pacing = read(time, np.round(10 * angle[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])))
     assert (pacing.pace, np.ptp(pacing.tempo)) == (pytest.approx(0.4), 0)
+
+
+def test_a_very_slow_reach_and_quick_circles_are_no_glides():
+    time = np.arange(1200) / 100
+    assert read(time, progress(time, np.array([1.0]), 10.0) @ [[0.3, 0.1]]).pace == pytest.approx(10, rel=0.15)
+    assert read(time, np.column_stack([np.cos(20 * time), np.sin(20 * time)])).pace < 0.25
 
 
 def test_the_beat_of_a_logger_against_its_mouse_does_not_set_the_pace():

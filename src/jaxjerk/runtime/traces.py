@@ -59,10 +59,10 @@ def _key(function: Any, arguments: Any) -> str:
     """Return a digest of all that the trace depends on."""
 
     def described(part: Any) -> Any:
-        return part.values if isinstance(part, Profile) else str(getattr(part, "aval", part))
+        return part.values if type(part) is Profile else str(getattr(part, "aval", part))
 
     parts = (function.func.__module__, function.keywords, arguments)
-    leaves, structure = jax.tree.flatten(parts, is_leaf=lambda part: isinstance(part, Profile))
+    leaves, structure = jax.tree.flatten(parts, is_leaf=lambda part: type(part) is Profile)
     setting = (jax.__version__, jax.default_backend(), jax.config.values["jax_enable_x64"], _source_version())
     return hashlib.sha256(repr((setting, str(structure), list(map(described, leaves)))).encode()).hexdigest()
 
