@@ -1,15 +1,18 @@
 """Fits put together by hand, for the cases that an export or a player must get right."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from support import DATA, DISPLACEMENT, DURATION, ONSET, ROTVEC
 
 import jaxjerk
 from jaxjerk.decomposition.result.segment import StandardErrors
+from jaxjerk.fit.assessment.probability import Chances
 
 EPOCH = 1_750_000_000.123
 START = {"start_position": np.array([0.3, 1.5, -0.2]), "start_rotation": np.array([0.8, 0.0, 0.6, 0.0])}
+CHANCES = Chances(probability=[0.9, 0.6, 0.3], surplus=[0.0, 0.1, 0.5], merged=[0.05, 0.2, 0.0])
 REACH = jaxjerk.Submovements(ONSET, DURATION, DISPLACEMENT, ROTVEC, **START)
 
 
@@ -30,13 +33,24 @@ def made_for(recording, fit):
     return replace(fit, segments=(segment,), report=replace(fit.report, total=len(time)), **described)
 
 
+def chances_for(model):
+    """Return chances that differ from one submovement to the next."""
+    return Chances(*(np.resize(values, len(model.onset)) for values in CHANCES))
+
+
+def without_chances(fit):
+    """Return the fit as a release before 0.3 would have stored it."""
+    parts = (replace(one, assess=partial(one.assessment._replace, chances=None)) for one in fit.segments)
+    return replace(fit, segments=tuple(parts))
+
+
 def _segment(template, start, end, model):
     zeros = np.zeros(len(model.onset))
     errors = {"onset": zeros, "duration": zeros}
     for vector, size in (("displacement", "amplitude"), ("rotvec", "angle")):
         if getattr(model, vector) is not None:
             errors |= {vector: 0 * getattr(model, vector), size: zeros}
-    assessment = template.assessment._replace(standard_errors=StandardErrors(**errors))
+    assessment = template.assessment._replace(standard_errors=StandardErrors(**errors), chances=chances_for(model))
     return replace(template, start=start, end=end, model=model._replace(active=zeros + 1), assess=lambda: assessment)
 
 

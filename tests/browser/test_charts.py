@@ -11,7 +11,7 @@ ROLES = ("preparatory", "primary", "corrective")
 def test_every_form_of_track_is_drawn(open_report):
     user = open_report("shapes")
     titles = [title for title, *_ in user.cells("tracks")]
-    assert len(titles) == 13
+    assert len(titles) == 14
     for title in titles:
         user.open_track(title)
         user.button("Next submovement").click()
@@ -50,6 +50,18 @@ def test_every_entry_of_a_legend_switches_its_traces(open_report, report, track,
         entry.click()
     walls = "rgb(227, 230, 234)"
     assert {colour for _, colour in user.shapes(chart)} <= {walls}
+
+
+def test_the_probability_shows_in_the_bells_the_table_and_the_counts_unless_the_result_has_none(open_report):
+    user = open_report("shapes", track="overlapping", submovement=3)
+    fills = "chart => [...new Set(chart.data.filter(one => one.meta && one.fill).map(one => one.fillcolor.slice(7)))]"
+    assert len(user.page.locator("#speed").evaluate(fills)) == 3
+    expect(user.page.locator("#selection")).to_contain_text("probability 0.30")
+    assert [row[5] for row in user.cells("submovements")] == ["0.90", "0.60", "0.30"]
+    assert user.cells("true-counts")[2] == ["3", "", "0.45"]
+    user.open_track("earlier")
+    assert len(user.page.locator("#speed").evaluate(fills)) == 1
+    assert "probability" not in user.page.locator("#panels").inner_text().lower()
 
 
 def test_a_hidden_entry_stays_hidden_in_another_view(open_report):

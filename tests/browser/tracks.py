@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-from made_fits import EPOCH, REACH, awkward_fits, made_fit
+from made_fits import EPOCH, REACH, awkward_fits, made_fit, without_chances
 from support import TIME, noise, positions
 
 import jaxjerk
@@ -148,6 +148,7 @@ def shapes():
     errors = segment.assessment.standard_errors._replace(onset=np.array([0.0, 0.0, 1.0]))
     vague = replace(segment, assess=lambda: segment.assessment._replace(standard_errors=errors))
     options = replace(fit.options, tolerance=0.002)
+    tracks.append((replace(without_chances(fit), name="earlier"), recording))
     return [*tracks, (replace(fit, name="ambiguous", segments=(vague,), options=options), recording)]
 
 

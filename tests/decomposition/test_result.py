@@ -20,7 +20,7 @@ def test_a_fit_prints_as_a_short_table(fit):
     head, columns, *rows = str(fit).splitlines()
     assert head.startswith("右手 =1: 3 submovements in 1.99 s; RMS error 0.0008")
     assert head.endswith("°, within the tolerance")
-    assert columns.split() == ["onset", "duration", "amplitude", "angle"]
+    assert columns.split() == ["onset", "duration", "amplitude", "angle", "probability"]
     assert [float(row.split()[0]) for row in rows] == pytest.approx(fit.onset, abs=5e-4)
 
 
@@ -63,6 +63,15 @@ def test_format_version_1_still_opens():
     assert fit.source["track"] == "hand"
     assert (fit.motion, fit.options.motion, fit.converged) == ("exact", "exact", None)
     assert_allclose(fit.position(TIME), positions(), atol=0.003)
+
+
+def test_stored_chances_open_and_a_result_from_before_them_has_none():
+    fit, earlier = load(DATA / "fit-v1-chances.json"), load(DATA / "fit-v1-human.json")
+    stored = json.loads((DATA / "fit-v1-chances.json").read_text())["segments"][0]["chances"]
+    assert fit.to_frame().probability.tolist() == stored["probability"]
+    assert fit.measures().expected_count == pytest.approx(3 - sum(stored["surplus"]) + sum(stored["merged"]))
+    assert earlier.to_frame()[["probability", "expected_count"]].isna().all(axis=None)
+    assert (fit.options.misfit, earlier.options.misfit) == (0.8, 1)
 
 
 def test_a_stored_human_fit_still_opens_with_its_objective(x64):

@@ -57,3 +57,17 @@ def test_the_count_lies_between_fewest_and_most():
 def test_an_impossible_scenario_is_refused(settings, complaint):
     with pytest.raises(JaxJerkError, match=complaint):
         Scenario(**settings)
+
+
+@pytest.mark.parametrize("name", ["displacement", "rotvec"])
+def test_each_vector_turns_from_the_one_before_by_an_angle_in_the_range(name):
+    _, truth = simulate(Scenario(20, rotation=True, most=None, turn=(0.3, 0.5)), np.random.default_rng(0))
+    units = getattr(truth, name) / np.linalg.norm(getattr(truth, name), axis=1, keepdims=True)
+    angles = np.arccos(np.sum(units[1:] * units[:-1], axis=1))
+    np.testing.assert_allclose([angles.min(), angles.max()], [0.3, 0.5], atol=0.02)
+
+
+@pytest.mark.parametrize(("turn", "sign"), [((0, 1), 1), ((2, 3), -1)])
+def test_on_a_line_a_wide_turn_is_a_reversal(turn, sign):
+    steps = simulate(Scenario(dims=1, fewest=4, turn=turn), np.random.default_rng(0)).truth.displacement[:, 0]
+    assert set(np.sign(steps[1:] * steps[:-1])) == {sign}

@@ -43,6 +43,7 @@ class Scenario:
     tremor_size: float = 0.0  # the amplitude of a tremor in position, in metres
     rotation_tremor_size: float = 0.0  # radians
     tremor_hz: float = 5.0
+    turn: tuple[float, float] | None = None  # radians from one vector's direction to the next's; None for any direction
 
     @property
     def samples(self) -> int:
@@ -66,6 +67,7 @@ class Scenario:
         ranges = {"duration": (1e-3, MOST_SECONDS), "lag": (0, 1000), "distance": (1e-9, LARGEST)}
         for name, (least, most) in (ranges | {"angle": (1e-9, np.pi)}).items():
             values[name] = _range(name, values[name], least, most)
+        values["turn"] = None if self.turn is None else _range("turn", self.turn, 0, np.pi)
         values["dims"] = whole("dims", self.dims, 0, MOST_DIMENSIONS)
         values["fewest"] = whole("fewest", self.fewest, 1, MOST_COUNT)
         values["most"] = None if self.most is None else whole("most", self.most, 1, MOST_COUNT)

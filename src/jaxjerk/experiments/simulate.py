@@ -32,7 +32,7 @@ def simulate(scenario: Scenario, rng: np.random.Generator) -> Trial:
     truth = Submovements(*scenario.draw_timing(rng), profile=Profile.beta(scenario.skew))
     count, kept = len(truth.onset), _kept(time, truth, scenario.cut)
     if scenario.dims:
-        truth = truth._replace(displacement=_vectors(rng, count, scenario.dims, scenario.distance))
+        truth = truth._replace(displacement=_vectors(rng, count, scenario.dims, scenario.distance, scenario.turn))
         position = rng.normal(0, scenario.noise, (len(time), scenario.dims)) + true_position(time, truth)
         if scenario.lifelike:
             position += strayed(time, truth, truth.displacement, scenario.pace, rng)
@@ -41,7 +41,7 @@ def simulate(scenario: Scenario, rng: np.random.Generator) -> Trial:
         position = position[kept]
     if scenario.rotation:
         start = Rotation.random(rng=rng).as_quat(scalar_first=True)
-        truth = truth._replace(rotvec=_vectors(rng, count, 3, scenario.angle), start_rotation=start)
+        truth = truth._replace(rotvec=_vectors(rng, count, 3, scenario.angle, scenario.turn), start_rotation=start)
         noise = Rotation.from_rotvec(rng.normal(0, scenario.rotation_noise, (len(time), 3)))
         turned = _product(time, truth) * noise
         if scenario.lifelike:
@@ -79,9 +79,16 @@ def peaks(model: Submovements | Fit) -> tuple[Floats, Floats]:
     return model.onset + model.profile.peak[0] * model.duration, np.asarray(vectors)
 
 
-def partners_by_peak(found: tuple[Floats, Floats], true: tuple[Floats, Floats], within: float = WITHIN) -> Indices:
-    """Pair `peaks` one to one, as `partners` does. Bells of different shapes share a peak, but not an onset."""
-    near = KDTree(found[0][:, None]).sparse_distance_matrix(KDTree(true[0][:, None]), within, output_type="ndarray")
+def partners_by_peak(
+    found: tuple[Floats, Floats], true: tuple[Floats, Floats], within: float | Floats = WITHIN
+) -> Indices:
+    """Pair `peaks` one to one, as `partners` does. Bells of different shapes share a peak, but not an onset.
+
+    `within` may have a value for each true submovement.
+    """
+    limits, trees = np.broadcast_to(within, true[0].shape), [KDTree(times[:, None]) for times, _ in (found, true)]
+    near = trees[0].sparse_distance_matrix(trees[1], limits.max(initial=0), output_type="ndarray")
+    near = near[near["v"] <= limits[near["j"]]]
     own, wanted = found[1][near["i"]], true[1][near["j"]]
     alike = np.linalg.norm(own - wanted, axis=1) < VECTOR_WITHIN * np.linalg.norm(wanted, axis=1)
     return _paired(near[alike], len(found[0]), len(true[0]))
@@ -115,10 +122,23 @@ def _kept(time: Floats, truth: Submovements, cut: float) -> slice:
     return slice(max(np.searchsorted(time, start, side="right") - 1, 0), np.searchsorted(time, end) + 1)
 
 
-def _vectors(rng: np.random.Generator, count: int, dims: int, sizes: tuple[float, float]) -> Floats:
+def _vectors(
+    rng: np.random.Generator, count: int, dims: int, sizes: tuple[float, float], turn: tuple[float, float] | None
+) -> Floats:
     directions = rng.normal(size=(count, dims))
     lengths = np.exp(rng.uniform(np.log(sizes[0]), np.log(sizes[1]), count))
+    for later in range(1, count) if turn else ():
+        directions[later] = _turned(directions[later - 1], directions[later], rng.uniform(*turn))
     return directions * (lengths / np.linalg.norm(directions, axis=1))[:, None]
+
+
+def _turned(direction: Floats, towards: Floats, angle: float) -> Floats:
+    """Return the direction turned by the angle. On a line, it reverses if the angle is more than a right one."""
+    ahead = direction / np.linalg.norm(direction)
+    if len(ahead) == 1:
+        return ahead * np.copysign(1, np.cos(angle))
+    aside = towards - ahead * (towards @ ahead)
+    return np.cos(angle) * ahead + np.sin(angle) * aside / np.linalg.norm(aside)
 
 
 def _under_way(time: Floats, truth: Submovements) -> list[tuple[slice, Floats]]:

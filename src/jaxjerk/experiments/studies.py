@@ -13,7 +13,9 @@ from pathlib import Path
 from typing import Any, get_type_hints
 
 from jaxjerk.experiments import fusion, gallery, smoothness
+from jaxjerk.experiments.calibration import study as calibration
 from jaxjerk.experiments.designs import adaptation, aiming, drawing, pointing
+from jaxjerk.experiments.learning import study as learning
 from jaxjerk.experiments.sweep import study as decomposition
 
 STUDIES: dict[str, Callable[[Any, int, Path], None]] = {
@@ -25,6 +27,8 @@ STUDIES: dict[str, Callable[[Any, int, Path], None]] = {
     "fusion": fusion.run,
     "gallery": gallery.run,
     "smoothness": smoothness.run,
+    "calibration": calibration.run,
+    "learning": learning.run,
 }
 
 

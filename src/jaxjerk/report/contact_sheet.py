@@ -37,7 +37,7 @@ def thumbnail(fit: Fit, recording: Recording, title: str, options: MovementOptio
         path, target = (PATH_CORNER + PATH / 2 + (points - middle) * zoom for points in (_thinned(path), target))
         lines.append(path)
     title = f"{title if len(title) <= MOST_LETTERS else '…' + title[-MOST_LETTERS:]}  {span:.3g} s"
-    return Thumbnail(title, lines, bells * scale, roles(fit, options, aim)["role"].tolist(), target)
+    return Thumbnail(title, lines, bells * scale, roles(fit, options, aim)["role"].tolist(), fit.probability, target)
 
 
 def _thinned(points: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import to_rgba
+from matplotlib.colors import to_rgba, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -19,9 +19,10 @@ from jaxjerk.keywords import called_like
 from jaxjerk.recording import Floats, Recording
 from jaxjerk.report.checks import checked_curves
 from jaxjerk.report.figure_options import MILLIMETRES_AN_INCH, FigureOptions
-from jaxjerk.report.palette import ERROR, FAULT, FITTED, RECORDED, ROLES
+from jaxjerk.report.palette import ERROR, FAULT, FITTED, RECORDED, ROLES, SHADE
 from jaxjerk.report.path import has_path
 from jaxjerk.report.print_style import add_legend_below, add_title, style_for_print
+from jaxjerk.report.shading import SHADE_KEYS, STRONGEST, UNKNOWN, opacity_of
 from jaxjerk.report.traces import Trace, bell_outlines, bell_spans, filled_time, origin_of, time_label
 from jaxjerk.study.roles import roles
 from jaxjerk.study.targets import Target, shown_aim
@@ -156,11 +157,15 @@ class _Drawing:
     def _bells(self, axes: Axes, sizes: Floats) -> None:
         fit, spans = self._fit, self._spans.clip(*np.add(self.view, self.origin))
         outlines, seen = bell_outlines(fit, sizes, spans) - [self.origin, 0], spans[:, 1] > spans[:, 0]
+        shaded = fit.has_probabilities and self._options.shows("probability")
+        opacities = opacity_of(np.where(shaded, fit.probability, np.nan))
         for role, colour in ROLES.items():
-            if len(own := outlines[seen & (self._roles == role)]):
-                style: dict[str, Any] = {"facecolor": to_rgba(colour, 0.3), "edgecolor": colour, "linewidth": 0.6}
-                axes.add_collection(PolyCollection(list(own), **style))
-                self.keys[role] = Patch(**style)
+            if (own := seen & (self._roles == role)).any():
+                style: dict[str, Any] = {"edgecolor": colour, "linewidth": 0.6}
+                axes.add_collection(PolyCollection(list(outlines[own]), facecolors=to_rgba_array(colour, opacities[own]), **style))
+                self.keys[role] = Patch(facecolor=to_rgba(colour, STRONGEST if shaded else UNKNOWN), **style)
+        for label, opacity in SHADE_KEYS.items() if shaded and seen.any() else ():
+            self.keys[label] = Patch(facecolor=to_rgba(SHADE, opacity), edgecolor=SHADE, linewidth=0.6)
         cut = (self._spans != np.column_stack([fit.onset, fit.onset + fit.duration])) & (spans == self._spans)
         if len(edges := outlines[:, [1, -2]][cut & seen[:, None]]):
             axes.vlines(edges[:, 0], 0, edges[:, 1], FITTED, linewidth=1.5, clip_on=False, zorder=4)

@@ -9,7 +9,7 @@ from jaxjerk.keywords import is_real, switch, within
 from jaxjerk.study.options import MovementOptions
 
 MILLIMETRES_AN_INCH = 25.4
-PARTS = ("recorded", "fitted", "submovements", "residual", "faults", "path", "position", "rotation")
+PARTS = ("recorded", "fitted", "submovements", "probability", "residual", "faults", "path", "position", "rotation")
 
 
 def checked_width(width: Any) -> float:

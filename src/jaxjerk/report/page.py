@@ -19,6 +19,7 @@ from jaxjerk.recording import Recording
 from jaxjerk.report import palette
 from jaxjerk.report.content.overview import Entry, named
 from jaxjerk.report.content.track import Content, content_of
+from jaxjerk.report.shading import SHADES
 from jaxjerk.study.doubts import MEANINGS, add_poor_fits, doubts_in
 from jaxjerk.study.options import MovementOptions, StudyOptions
 from jaxjerk.study.targets import Target
@@ -74,7 +75,7 @@ def page_of(contents: Sequence[Content], entries: Sequence[Entry]) -> bytes:
     page = Template(_asset("page.html")).substitute(
         title=html.escape(entries[0]["title"]) if len(entries) == 1 else f"{len(entries)} tracks",
         selected=palette.SELECTED,
-        vocabulary=_as_json({"palette": colours, "doubtMeanings": MEANINGS}),
+        vocabulary=_as_json({"palette": colours, "doubtMeanings": MEANINGS, "shades": SHADES}),
         style=_asset("style.css"),
         modules=_as_json({"imports": _modules()}),
         entries=_as_json(entries),

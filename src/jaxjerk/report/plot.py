@@ -88,5 +88,6 @@ def _panels(fit: Fit, origin: float, time: Floats, trace: Trace, spans: list[tup
         shown = slice(max(first - 1, 0), last + 1)
         lines = time[shown], trace.recorded[shown], trace.fitted[shown], trace.error[shown]
         numbers = np.flatnonzero((bells[:, 0, 0] < span[1]) & (bells[:, -1, 0] > span[0]))
-        panels.append(Panel(span, *lines, *tops, trace.speed_label, trace.error_label, numbers, bells[numbers]))
+        own = numbers, bells[numbers], fit.probability[numbers]
+        panels.append(Panel(span, *lines, *tops, trace.speed_label, trace.error_label, *own))
     return panels

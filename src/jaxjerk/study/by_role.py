@@ -2,6 +2,9 @@
 
 import math
 
+import numpy as np
+
+from jaxjerk.fit.assessment.probability import Chances
 from jaxjerk.io.writing.tables import Row
 from jaxjerk.model.submovements import Submovements
 
@@ -21,6 +24,20 @@ def by_role(model: Submovements, run: slice, primary: int, sizes: dict[str, list
         row |= {f"primary_{name}": values[place], f"correction_{name}": _mean(values[place + 1 :])}
     shared = _covered(spans[place], spans[:place] + spans[place + 1 :])
     return row | {"primary_overlap": shared, "correction_overlap": _mean(overlaps[place + 1 :])}
+
+
+def sureness(chances: Chances, run: slice, primary: int) -> Row:
+    """Return the expected counts, the primary's probability, and the mean probability of the corrections.
+
+    The corrections are all but one of the true submovements that the primary and those after it stand for, if any.
+    """
+    expected, later = chances.expected_counts, slice(primary, run.stop)
+    return {
+        "expected_submovements": float(expected[run].sum()),
+        "expected_corrections": float(np.maximum(expected[later].sum() - 1 + chances.surplus[later].prod(), 0)),
+        "primary_probability": float(chances.probability[primary]),
+        "correction_probability": _mean(chances.probability[later][1:].tolist()),
+    }
 
 
 def _mean(values: list[float]) -> float:

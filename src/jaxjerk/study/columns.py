@@ -17,15 +17,21 @@ PAIRING = ("partner_track", "partner_movement", "lead", "peak_lead")
 ROLES = ("movement", "role", "overlaps_primary", "correction_direction")
 QUALITY = ("noise", "travel", "met_tolerance", "left_out", "rotation_noise", "rotation_travel", "movements", "doubts")
 COUNTS = ("submovements", "corrections")
+EXPECTED_COUNTS = ("expected_submovements", "expected_corrections")
+ROLE_PROBABILITIES = ("primary_probability", "correction_probability")
+SURENESS = ("probability", "expected_count", "expected_rate", "mean_probability")  # of submovements and of tracks
 SPEEDS = tuple(f"speed_{percent}" for percent in PERCENTS)
 LEADS = ("lead", "peak_lead")
-MOVEMENT_MEASURES = (*CHANNEL_MEASURES, *COUNTS, *BY_ROLE, *ROTATION_NAMES.values(), *ERRORS, *TASK, *LEADS)
+MOVEMENT_MEASURES = (
+    *(*CHANNEL_MEASURES, *COUNTS, *BY_ROLE, *ROTATION_NAMES.values(), *ERRORS, *TASK),
+    *(*EXPECTED_COUNTS, *ROLE_PROBABILITIES, *LEADS),
+)
 
 TOTAL = "total_submovements"  # a track's `submovements`, where they stand beside those of its movements
 # The measures of a whole track that describe the motion, and not the recording or the quality of its fit.
 TRACK_MEASURES = (
     *(TOTAL, "rate", "median_duration", "median_interval", "mean_overlap", "median_amplitude", "median_angle"),
-    *("pace", "tremor_size", "rotation_tremor_size"),
+    *("pace", "tremor_size", "rotation_tremor_size", "expected_count", "expected_rate"),
 )
 # A comparison adds these up over the movements of a track.
 SUMS = {f"total_{name}": name for name in ("movement_time", "path_length", "rotation_path_length")}
@@ -34,6 +40,7 @@ OF_TRACKS = {*Measures._fields, *QUALITY, *SUMS, TOTAL, "converged"} - {*COUNTS}
 _OWN = {
     *["file", "track", "body", "segment", "largest", "track_share", "aimed", "cut", "channel", "unit", "motion"],
     *["peak_time", "interval", "overlap", "exact", "case", *OF_TRACKS, *MOVEMENT_MEASURES, *PAIRING, *ROLES, *SPEEDS],
+    *SURENESS,
 }
 _ESTIMATES = re.compile(r"(onset|duration|amplitude|angle|(displacement|rotvec)_([xyz]|\d+))(_se)?")
 PREFIX = "label_"

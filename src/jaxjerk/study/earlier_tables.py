@@ -4,9 +4,10 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from jaxjerk.study.columns import BY_ROLE, PREFIX, TASK
+from jaxjerk.study.columns import BY_ROLE, EXPECTED_COUNTS, PREFIX, ROLE_PROBABILITIES, TASK
 
-LABELS_THEN = ("aimed", "track_share", *BY_ROLE, *TASK)  # In such a table, a column of one of these names is a label.
+# In such a table, a column of one of these names is a label.
+LABELS_THEN = ("aimed", "track_share", *BY_ROLE, *TASK, *EXPECTED_COUNTS, *ROLE_PROBABILITIES)
 RENAMED = {"movement_time": "threshold_time", "rotation_movement_time": "rotation_threshold_time"}
 NOTE = (
     "jaxjerk 0.2 measured {count}. Its movement_time ended at the speed threshold, before any slow correction, and is "

@@ -12,7 +12,7 @@ from jaxjerk.decomposition.result.measures import best_pieces
 from jaxjerk.io.writing.tables import Row
 from jaxjerk.model.profile import Profile
 from jaxjerk.recording import Floats, Recording
-from jaxjerk.study.by_role import by_role
+from jaxjerk.study.by_role import by_role, sureness
 from jaxjerk.study.classical import PERCENTS, Classical, classical
 from jaxjerk.study.columns import ERRORS, ROTATION_NAMES
 from jaxjerk.study.cues import cue_of
@@ -95,7 +95,7 @@ class _Meter:
         vectors = {"position": model.displacement, "rotation": model.rotvec}
         self._vectors = {kind: own for kind, own in vectors.items() if own is not None}
         self.sizes = {kind: np.linalg.norm(own, axis=1).tolist() for kind, own in self._vectors.items()}
-        self._channels = filtered(segment, recording, options.cutoff)
+        self._channels, self._chances = filtered(segment, recording, options.cutoff), segment.assessment.chances_or_nan
         self._onsets, self._ends = model.onset.tolist(), (model.onset + model.duration).tolist()
         self._stops = (model.onset + model.duration * _last_phase(model.profile, options.speed_threshold)).tolist()
 
@@ -116,6 +116,7 @@ class _Meter:
         turn = cells.get("rotation", {})
         row |= cells.get("position") or {name: turn[name] for name in TIMES}
         row |= _without(parts, by_role(segment.model, movement.members, movement.primary, self.sizes))
+        row |= _without(parts, sureness(self._chances, movement.members, movement.primary))
         row |= {ROTATION_NAMES[name]: value for name, value in turn.items()}
         if aim is not None and self._channels:
             position = seen["position"]

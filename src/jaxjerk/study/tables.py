@@ -13,6 +13,7 @@ from jaxjerk.study.columns import (
     PAIRING,
     QUALITY,
     ROLES,
+    SURENESS,
     TRACK_MEASURES,
     is_own,
     label_cells,
@@ -41,13 +42,13 @@ def submovement_table(fits: Sequence[Fit], tracks: Sequence[Track]) -> tuple[lis
     """Return the rows and the order of the columns. Each fit must have a `source`."""
     pairs = zip(fits, tracks, strict=True)
     rows = [row for fit, track in pairs for row in with_roles(submovements_table([fit]), track)]
-    return rows, in_order(rows, ["file", "track", "segment", "onset", "duration"], ROLES)
+    return rows, in_order(rows, ["file", "track", "segment", "onset", "duration"], ROLES, SURENESS)
 
 
 def track_table(fits: Sequence[Fit], tracks: Sequence[Track], cells: Sequence[Row]) -> tuple[list[Row], list[str]]:
     rows = [row | own for row, own in zip(measures_table(fits), cells, strict=True)]
     add_poor_fits(rows, [track.body for track in tracks])
-    return rows, in_order(rows, [], QUALITY, PACING_FIELDS)
+    return rows, in_order(rows, [], QUALITY, PACING_FIELDS, SURENESS)
 
 
 def movement_columns(rows: Sequence[Row], first: Sequence[str] = ("file", "track", "body")) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 from jaxjerk.decomposition.result import Segment
 from jaxjerk.recording import Floats
 from jaxjerk.study.classical import Classical
+from jaxjerk.study.columns import COUNTS, EXPECTED_COUNTS
 from jaxjerk.study.filtering import Filtered
 from jaxjerk.study.roles import pace_of
 
@@ -23,7 +24,10 @@ HIDING = 1 / 3  # A gap of so many paces can hide a whole correction.
 
 _SMOOTHNESS = ("speed_peaks", "sparc", "ldlj")
 _CORRECTIONS = ("correction_duration", "correction_amplitude", "correction_angle", "correction_overlap")
-_COURSE = ("path_length", "straightness", "submovements", "corrections", "primary_share", "primary_overlap")
+_COURSE = (
+    *("path_length", "straightness", "primary_share", "primary_overlap", "correction_probability"),
+    *(*COUNTS, *EXPECTED_COUNTS),
+)
 _WHOLE = ("movement_time", "threshold_time", "net_distance", "endpoint_error_along", "endpoint_error_across", "profile")
 _PRIMARY_AIM = ("primary_error_along", "primary_error_across")
 _FROM_ONSET = ("onset", "reaction_time", "time_to_peak", "time_to_target", "direction_error", *_PRIMARY_AIM)

@@ -91,7 +91,7 @@ class Outputs:
         self._taken.add(path.name.casefold())
         candidates = [one for one in (earlier, *self._spare.get(key, [])) if one and one.own]
         valid = (one.fit for one in candidates if fit_key(one.source) == key and one.fit.options == job.options)
-        claim = Claim(job, path, earlier, next(valid, None))
+        claim = Claim(job, path, earlier, next((fit for fit in valid if fit.has_probabilities), None))
         try:
             self.destination.check(path, *[claim.picture] * (not claim.keeps_picture))
         except FileError:

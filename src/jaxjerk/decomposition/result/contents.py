@@ -50,6 +50,16 @@ class FitContents:
         return self._joined("rotvec")
 
     @property
+    def probability(self) -> Floats:
+        """(k,) the probability that each submovement is really there. It is NaN in a result from before jaxjerk 0.3."""
+        return np.concatenate([segment.assessment.chances_or_nan.probability for segment in self.segments])
+
+    @property
+    def has_probabilities(self) -> bool:
+        """Whether it has them, as every fit does but one that was saved before jaxjerk 0.3."""
+        return all(segment.assessment.chances for segment in self.segments)
+
+    @property
     def start_position(self) -> Floats | None:
         """(d,) the position before all submovements, which may differ from the first sample."""
         return self.segments[0].start_position

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from jaxjerk.decomposition.result.contents import FitContents
 from jaxjerk.decomposition.result.segment import Segment
-from jaxjerk.fit.assessment.probability import Chances
 from jaxjerk.recording import Floats, Indices
 
 Columns = dict[str, NDArray[Any]]
@@ -43,6 +42,8 @@ class Measures(NamedTuple):
     tremor_size: float  # its RMS amplitude over the segments, as a distance, or as an angle for a rotation alone
     rotation_tremor_size: float  # its amplitude in radians
     expected_count: float  # the mean of `count_probabilities`, which does not jump as the count does
+    expected_rate: float  # that count per second
+    mean_probability: float  # the mean probability that a submovement is really there
 
 
 def axis_names(fit: FitContents) -> Sequence[str]:
@@ -97,7 +98,7 @@ def measures(fit: FitContents) -> Measures:
         best, between = best_pieces(fit), ("interval", "overlap")
         chosen, first = np.unique(best, return_index=True)
         columns = {name: values[first if name in between else chosen] for name, values in columns.items()}
-    count = len(columns["onset"])
+    count, expected = len(columns["onset"]), float(columns["expected_count"].sum())
 
     def usual(name: str, average: Callable[[list[float]], float] = statistics.median) -> float:
         values = list(filter(math.isfinite, columns[name].tolist())) if name in columns else []
@@ -129,7 +130,9 @@ def measures(fit: FitContents) -> Measures:
         math.exp(mean("pace", math.log, lambda part: len(part.model.onset))),
         mean("tremor_hz"),
         *(math.sqrt(mean(name, lambda size: size**2)) for name in ("tremor_size", "rotation_tremor_size")),
-        float(columns["expected_count"].sum()),
+        expected,
+        expected / seconds if seconds else np.nan,
+        usual("probability", statistics.fmean),
     )
 
 
@@ -177,6 +180,6 @@ def _columns(number: int, segment: Segment, axes: Sequence[str]) -> Columns:
     twins &= np.minimum(sizes[1:], sizes[:-1]) > VAGUE**2 * np.maximum(sizes[1:], sizes[:-1])
     if (twins := twins & (ambiguous[1:] | ambiguous[:-1])).any():
         ambiguous |= np.append(twins, False) | np.append(False, twins)
-    chances = segment.assessment.chances or Chances(*np.full((len(Chances._fields), len(onset)), np.nan))
+    chances = segment.assessment.chances_or_nan
     sureness = {"probability": chances.probability, "expected_count": chances.expected_counts}
     return columns | deviations | {"ambiguous": ambiguous} | sureness

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from jaxjerk.errors import JaxJerkError
 from jaxjerk.fit.assessment.probability import Chances
 from jaxjerk.fit.assessment.standard_errors import StandardErrors
@@ -21,6 +23,10 @@ class Assessment(NamedTuple):
     standard_errors: StandardErrors
     squares: dict[str, Floats]  # for each quantity, the sums of squares about the fit and about the mean
     chances: Chances | None = None  # None in a result from before jaxjerk 0.3
+
+    @property
+    def chances_or_nan(self) -> Chances:
+        return self.chances or Chances(*np.full((len(Chances._fields), len(self.standard_errors.onset)), np.nan))
 
 
 class ErrorByCount(NamedTuple):

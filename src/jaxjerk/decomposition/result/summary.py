@@ -53,6 +53,8 @@ def summary(fit: FitContents) -> str:
         columns["amplitude"] = [f"{length:.4g}" for length in np.linalg.norm(fit.displacement, axis=1)]
     if fit.rotvec is not None:
         columns["angle"] = [f"{angle:.1f}°" for angle in np.degrees(np.linalg.norm(fit.rotvec, axis=1))]
+    if fit.has_probabilities:
+        columns["probability"] = [f"{value:.2f}" for value in fit.probability]
     rows = list(zip(*columns.values(), strict=True))
     if len(rows) > MOST_ROWS:
         rows[MOST_ROWS // 2 : -MOST_ROWS // 2] = [("…",) * len(columns)]

@@ -21,6 +21,9 @@ MEASURES = {
     "pace": "median pace (s)",
     "tremor_hz": "median frequency of the tremor (Hz)",
     "tremor_size": "median size of the tremor (data's unit)",
+    "expected_count": "median expected count",
+    "expected_rate": "expected submovements a second",
+    "mean_probability": "mean probability of a submovement",
 }
 SCORES = {
     "f1": "F1",

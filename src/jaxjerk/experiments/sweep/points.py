@@ -17,6 +17,7 @@ from jaxjerk.experiments.problems import NONE, Problem, built, keys_of, means_no
 from jaxjerk.experiments.scenario import Scenario, whole
 from jaxjerk.fit.clock import host_clock
 from jaxjerk.io.options import Channels, ReadOptions
+from jaxjerk.paths import seen_from, shared_folder
 from jaxjerk.recording import Recording
 
 MOST_POINTS, MOST_RECORDINGS, MOST_SAMPLES = 1000, 500_000, 100_000_000  # of a run, whose tables are held in memory
@@ -42,10 +43,26 @@ class Files(ReadOptions):
     def reading(self) -> ReadOptions:
         return ReadOptions(**{option.name: getattr(self, option.name) for option in fields(ReadOptions)})
 
+    @property
+    def names(self) -> dict[Path, str]:
+        """What the tables call each file: its path from the folder that all have in common."""
+        root = shared_folder(*(path.parent for path in self.paths))
+        return {path: seen_from(root or path.parent, path) for path in self.paths}
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.channels not in (choices := get_args(Channels)):
             raise OptionError(f"channels must be one of {', '.join(choices)}, not {self.channels!r}")
+
+
+def data_problems(files: Files | None, simulation: Simulation | None) -> list[Problem]:
+    """Return what is wrong with the tables of a study that takes either."""
+    problems = []
+    if bool(files) == bool(simulation):
+        problems.append(Problem(("files", "simulation"), "one of these tables must name the data, and only one"))
+    if files and not files.paths:
+        problems.append(Problem(("files.paths",), "must name at least one file or pattern"))
+    return problems
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ from jaxjerk.experiments.sweep.points import Files
 from jaxjerk.experiments.sweep.results import Results, Store, recording_row
 from jaxjerk.io.jobs import Job, JobReader, samples_sha256
 from jaxjerk.io.writing.tables import submovement_rows
-from jaxjerk.paths import seen_from, shared_folder
 from jaxjerk.study.doubts import add_poor_fits
 from jaxjerk.study.options import StudyOptions
 from jaxjerk.study.pairing import add_partners
@@ -33,8 +32,7 @@ def fit_files(files: Files, options: Options, study: StudyOptions, store: Store)
     """Return the results, and whether all were already stored. File names are relative to their common folder."""
     by_file, waiting, fitted = dict[Path, Results](), list[_Waiting](), False
     reader = JobReader(files.reading, files.channels, options, log.info, study.target)
-    root = shared_folder(*(path.parent for path in files.paths))
-    names = {path: seen_from(root or path.parent, path) for path in files.paths}
+    names = files.names
     for number, path in enumerate(files.paths, 1):
         try:
             jobs = reader.jobs(path, names[path])

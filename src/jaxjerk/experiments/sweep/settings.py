@@ -7,7 +7,7 @@ from typing import Any
 from jaxjerk.decomposition.options import Options
 from jaxjerk.experiments.problems import ConfigError, Problem, unknown
 from jaxjerk.experiments.sweep.columns import MEASURES, SCORES
-from jaxjerk.experiments.sweep.points import Files, Point, Simulation, flattened, points_of
+from jaxjerk.experiments.sweep.points import Files, Point, Simulation, data_problems, flattened, points_of
 from jaxjerk.report.figure_options import checked_width
 from jaxjerk.study.options import CompareOptions, PictureFormat, StudyOptions
 
@@ -57,11 +57,8 @@ class Settings:
         return points_of(data | {"options": self.options}, self.sweep, self.cases)
 
     def __post_init__(self) -> None:
-        vars(self)["sweep"], problems = dict(flattened(self.sweep)), []  # flat keys keep their order in TOML
-        if bool(self.files) == bool(self.simulation):
-            problems.append(Problem(("files", "simulation"), "one of these tables must name the data, and only one"))
-        if self.files and not self.files.paths:
-            problems.append(Problem(("files.paths",), "must name at least one file or pattern"))
+        vars(self)["sweep"] = dict(flattened(self.sweep))  # flat keys keep their order in TOML
+        problems = data_problems(self.files, self.simulation)
         for name in ("movements", "compare"):
             if getattr(self, name) and self.simulation:
                 problems.append(Problem((name,), "needs files, since simulated recordings have no labels"))

@@ -15,7 +15,7 @@ from jaxjerk.experiments.sweep.settings import Compare, Settings
 from jaxjerk.experiments.sweep.simulated import fit_simulation
 from jaxjerk.io.writing.tables import Row, write_table
 from jaxjerk.report.comparison.files import comparison_files
-from jaxjerk.study.columns import QUALITY, ROLES
+from jaxjerk.study.columns import QUALITY, ROLES, SURENESS
 from jaxjerk.study.comparison import compared
 from jaxjerk.study.doubts import summed_up
 from jaxjerk.study.options import StudyOptions
@@ -69,7 +69,7 @@ def _columns(settings: Settings, table: str, rows: list[Row]) -> list[str]:
     if table in ("movements", "profiles"):
         return movement_columns(rows, [*first, "body"])
     if settings.files and table in ("recordings", "submovements"):
-        return in_order(rows, first, {*ROLES, *QUALITY} - {"met_tolerance"})
+        return in_order(rows, first, {*ROLES, *QUALITY} - {"met_tolerance"}, SURENESS)
     return []
 
 

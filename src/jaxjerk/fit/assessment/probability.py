@@ -23,9 +23,9 @@ class Signs(NamedTuple):
 class Calibration(NamedTuple):
     """The intercept and the slopes of each log odds. configs/calibration.toml fits them on simulated motion."""
 
-    merged: Any = (-5.63, 2.5, 4.32, -12.52)  # by the misshape, the flatness, and whether the motion is exact
-    surplus: Any = (3.94, 3.39)  # by the vector's error
-    displaced: Any = (-4.15, 1.0, 9.43)  # by the time's error and the overlap
+    merged: Any = (-5.3, 2.21, 3.83, -11.62)  # by the misshape, the flatness, and whether the motion is exact
+    surplus: Any = (1.31, 2.36)  # by the vector's error
+    displaced: Any = (-5.54, 0.77, 9.71)  # by the time's error and the overlap
 
 
 CALIBRATION = Calibration()

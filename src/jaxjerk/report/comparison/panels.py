@@ -87,7 +87,7 @@ def _axis_label(measure: str, unit: str | None) -> str:
     length = "rad" if re.search("^rotation_|angular|_angle$|^direction_", measure) else unit or "unit"
     units = {
         "time$|to_peak$|to_target$|set$|lead$|duration$|interval$|^pace$|^seconds$": "s",
-        "^rate$": "1/s",
+        "rate$": "1/s",
         "speed$": f"{length}/s",
         "length$|distance$|_error|noise$|amplitude$|_angle$|tremor_size$": length,
     }

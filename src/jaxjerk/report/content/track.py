@@ -16,7 +16,7 @@ from jaxjerk.report.checks import checked_curves
 from jaxjerk.report.content.faults import fault_list
 from jaxjerk.report.content.overview import Entry, entry_of
 from jaxjerk.report.content.packing import packed, to_bits, to_step
-from jaxjerk.report.content.tables import DEGREES, measure_rows, submovement_table
+from jaxjerk.report.content.tables import DEGREES, count_rows, measure_rows, submovement_table
 from jaxjerk.report.traces import Trace, filled_time, origin_of, time_label
 from jaxjerk.study.options import StudyOptions
 from jaxjerk.study.roles import roles
@@ -51,6 +51,7 @@ def content_of(fit: Fit, recording: Recording, options: StudyOptions = DEFAULTS,
         "summary": "; ".join(filter(None, [headline(fit), caveats(fit), advice(fit).replace("`", "")])),
         "about": _about(fit, recording, origin),
         "measures": measure_rows(fit),
+        "trueCounts": count_rows(fit),
         "table": submovement_table(fit, columns, origin),
         "faults": fault_list(fit, recording, origin),
         "trial": _trial(fit),

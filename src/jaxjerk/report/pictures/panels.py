@@ -11,15 +11,17 @@ from matplotlib.ticker import MaxNLocator
 from jaxjerk.report.palette import ERROR, FAULT, FITTED, RECORDED
 from jaxjerk.report.pictures.scene import Panel, PathView, Scene
 from jaxjerk.report.pictures.style import FROZEN, TARGET, colours_of, set_words
+from jaxjerk.report.shading import opacity_of
 
 MOST_ARROWS = 60  # More would hide the path.
+MOST_NUMBERS = 20  # of probabilities in a panel; more would run into each other
 
 
 class TimeAxes:
     """A channel's speeds with the bells and the tracking faults, above its error."""
 
     def __init__(self, speed: Axes, error: Axes) -> None:
-        self._speed, self._error, self._faults = speed, error, list[Artist]()
+        self._speed, self._error, self._extras = speed, error, list[Artist]()
         self._bells = PolyCollection([], linewidths=0.8)
         speed.add_collection(self._bells, autolim=False)
         self._marks = [speed.scatter([], [], 22, marker=mark, transform=speed.get_xaxis_transform()) for mark in "^|"]
@@ -43,16 +45,27 @@ class TimeAxes:
             line.set_data(panel.time, values)
         colours = colours_of(panel.numbers)
         self._bells.set_verts(panel.bells)  # type: ignore[arg-type]
-        self._bells.set_facecolor(np.column_stack([colours, np.full(len(colours), 0.25)]))  # type: ignore[arg-type]
+        self._bells.set_facecolor(np.column_stack([colours, opacity_of(panel.probability)]))  # type: ignore[arg-type]
         self._bells.set_edgecolor(colours)  # type: ignore[arg-type]
         for marks, times in zip(self._marks, (panel.bells[:, 0, 0], panel.bells[:, -1, 0]), strict=True):
             marks.set_offsets(np.column_stack([times, np.full(len(times), 0.04)]))
             marks.set_color(colours)  # type: ignore[arg-type]
+        _remove(self._extras)
+        self._show_probabilities(panel)
         self._show_faults(scene)
 
+    def _show_probabilities(self, panel: Panel) -> None:
+        """Write each one at the peak of its bell: inside if there is room, since the curves of speed pass above."""
+        if len(panel.bells) > MOST_NUMBERS:
+            return
+        for bell, probability in zip(panel.bells, panel.probability, strict=True):
+            time, speed = bell[bell[:, 1].argmax()]
+            if np.isfinite(probability) and panel.span[0] <= time <= panel.span[1]:
+                place = time, speed + (-0.1 if speed > 0.25 * panel.top_speed else 0.02) * panel.top_speed
+                self._extras.append(self._speed.text(*place, f"{probability:.2f}", fontsize=8, ha="center", zorder=5))
+
     def _show_faults(self, scene: Scene) -> None:
-        _remove(self._faults)
-        axes, across, add = self._speed, self._speed.get_xaxis_transform(), self._faults.append
+        axes, across, add = self._speed, self._speed.get_xaxis_transform(), self._extras.append
         if len(scene.frozen):
             bars = [(first, last - first) for first, last in scene.frozen]
             add(axes.broken_barh(bars, (0, 1), transform=across, color=FROZEN, linewidth=0, zorder=0))

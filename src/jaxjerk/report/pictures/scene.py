@@ -19,6 +19,7 @@ class Panel(NamedTuple):
     error_label: str
     numbers: Indices  # of the submovements in this row
     bells: Floats  # (submovements, phases, 2) times and speeds, from onset to end
+    probability: Floats  # of each, or NaN
 
 
 class PathView(NamedTuple):
@@ -60,6 +61,7 @@ class Thumbnail(NamedTuple):
     lines: list[Floats]
     bells: Floats
     roles: list[str]
+    probability: Floats
     target: Floats
     doubtful: bool = False
 

@@ -1,5 +1,6 @@
 """The figure of a track: speed against time with each submovement's bell, above the error and beside the path."""
 
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
@@ -9,6 +10,7 @@ from jaxjerk.report.palette import FAULT, FITTED, RECORDED
 from jaxjerk.report.pictures.panels import PathAxes, TimeAxes
 from jaxjerk.report.pictures.scene import Scene
 from jaxjerk.report.pictures.style import COLOURS, FROZEN, TARGET, set_words, style_axes
+from jaxjerk.report.shading import SHADE_KEYS
 
 WIDTH, SPEED_HEIGHT, ERROR_HEIGHT, GAP, LEFT, HEAD = 14, 1.5, 0.5, 0.4, 0.9, 0.85  # inches
 PATH_SIZE, PATH_GAP = 3.5, 0.9
@@ -17,6 +19,7 @@ KEYS = {
     "recorded": {"color": RECORDED, "linewidth": 2},
     "fitted": {"color": FITTED, "linewidth": 0.8},
     "submovement": {"color": COLOURS[0], "linewidth": 6, "alpha": 0.4},
+    **{label: {"color": COLOURS[0], "linewidth": 8, "alpha": opacity} for label, opacity in SHADE_KEYS.items()},
     "onset": {"color": COLOURS[0], "marker": "^", "linestyle": ""},
     "end": {"color": COLOURS[0], "marker": "|", "linestyle": ""},
     "start": {"color": FITTED, "marker": "o", "markerfacecolor": "white", "linestyle": ""},
@@ -71,7 +74,10 @@ class TrackFigure:
 
 
 def _keys(scene: Scene) -> tuple[str, ...]:
+    shaded = any(np.isfinite(row[0].probability).any() for row in scene.rows)
     present = {
+        "submovement": not shaded,
+        **dict.fromkeys(SHADE_KEYS, shaded),
         "start": scene.path is not None,
         "target": scene.path is not None and scene.path.target is not None,
         "outlier": len(scene.outliers),

@@ -1,6 +1,7 @@
 // The submovements in the speed plot.
 
-import { FITTED, ROLE_COLOURS, SELECTED, translucent } from "./colours.js";
+import { FITTED, ROLE_COLOURS, SELECTED, SHADE, translucent } from "./colours.js";
+import { shades } from "./loading.js";
 import { clamp, indices } from "./numbers.js";
 import { drawable } from "./samples.js";
 import { describeSubmovement } from "./selection.js";
@@ -50,6 +51,28 @@ export function ambiguousKey(submovements) {
   return dots({ color: FITTED.color, symbol: "circle-open" }, { name: "ambiguous", legendrank: 2, ...through(points) });
 }
 
+/** Split a group by probability. Each part is also switched by its shade's entry in the legend. */
+function byShade({ members, keys, ...rest }) {
+  return shades.map((shade) => ({
+    ...rest,
+    shade,
+    members: members.filter((own) => own.shade === shade),
+    keys: { ...keys, meta: [keys.meta, shade.name] },
+  }));
+}
+
+/** Return traces that draw nothing, and give the legend an entry for each shade that is in use. */
+function shadeKeys(submovements) {
+  return shades
+    .filter((shade) => shade.name && submovements.some((own) => own.shade === shade))
+    .map(({ name, opacity }) =>
+      line(
+        { color: SHADE, width: 1 },
+        { name, legendrank: 1.9, ...through([[null, null]]), fillcolor: translucent(SHADE, opacity) },
+      ),
+    );
+}
+
 /** Return a heavy edge on each bell where its segment cuts it off. */
 function cutEdges(track, channel, submovements, [from, to]) {
   const edges = submovements.flatMap((own) =>
@@ -67,14 +90,15 @@ export function bellTraces(track, channel, view) {
     const [time] = peakOf(track, channel, own);
     return time >= view[0] && time <= view[1];
   };
-  const traces = roleGroups(submovements).flatMap(({ members, color, ambiguous, keys }) => [
+  const groups = roleGroups(submovements).flatMap(byShade);
+  const traces = groups.flatMap(({ members, color, ambiguous, shade, keys }) => [
     line(
       { color, width: 1, dash: ambiguous ? "dot" : "solid" },
       {
         ...keys,
         ...joined(members.map((own) => outline(track, channel, own, view))),
         fill: "toself",
-        fillcolor: translucent(color, ambiguous ? 0.08 : 0.28),
+        fillcolor: translucent(color, shade.opacity),
       },
     ),
     dots(
@@ -87,7 +111,8 @@ export function bellTraces(track, channel, view) {
       },
     ),
   ]);
-  return [...traces, ambiguousKey(submovements), cutEdges(track, channel, submovements, view)];
+  const keys = [...shadeKeys(submovements), ambiguousKey(submovements)];
+  return [...traces, ...keys, cutEdges(track, channel, submovements, view)];
 }
 
 export function selectedBell(track, channel, selected, view) {

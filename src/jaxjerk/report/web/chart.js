@@ -27,7 +27,7 @@ function keysOf(traces) {
     .sort((a, b) => (a.legendrank ?? 0) - (b.legendrank ?? 0));
 }
 
-/** A trace is drawn unless its name is hidden. One with a `meta` is also hidden with the name that this holds. */
+/** A trace is drawn unless its name is hidden. One with a `meta` is also hidden with any name that this holds. */
 export class Chart {
   #hidden = new Set();
   #id;
@@ -43,7 +43,7 @@ export class Chart {
     offerPicture(id, (settings) => this.#picture(settings));
   }
 
-  isShown = ({ name, meta }) => !this.#hidden.has(name) && !this.#hidden.has(meta);
+  isShown = ({ name, meta }) => ![name, meta].flat().some((key) => this.#hidden.has(key));
 
   draw() {
     this.drawn = this.#options.figure({ width: byId(this.#id).clientWidth, isShown: this.isShown });

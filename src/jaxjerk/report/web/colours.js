@@ -4,7 +4,7 @@ import { palette } from "./loading.js";
 
 export const RECORDED = { color: palette.recorded, width: 3 };
 export const FITTED = { color: palette.fitted, width: 1.2 };
-export const { selected: SELECTED, error: ERROR, fault: FAULT, roles: ROLE_COLOURS } = palette;
+export const { selected: SELECTED, error: ERROR, fault: FAULT, shade: SHADE, roles: ROLE_COLOURS } = palette;
 export const FAINT = "#5b646e";
 export const GRID = "#e3e6ea";
 

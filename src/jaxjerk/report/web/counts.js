@@ -1,8 +1,8 @@
-// The error that lower counts of submovements would leave in one segment.
+// The error that lower counts of submovements would leave in one segment, and the probability of each count.
 
 import { Chart } from "./chart.js";
 import { ERROR, FITTED } from "./colours.js";
-import { byId } from "./dom.js";
+import { byId, element } from "./dom.js";
 import { largest, smallest } from "./numbers.js";
 import { state, watchTrack } from "./state.js";
 import { axis, dots, line, panelSuffix } from "./traces.js";
@@ -53,7 +53,22 @@ function countsFigure(track, segment, { width, saved }) {
   return { traces, layout };
 }
 
+function showTrueCounts() {
+  const rows = state.track.trueCounts.map(([count, probability]) =>
+    element(
+      "tr",
+      {},
+      element("th", { scope: "row" }, count),
+      element("td", {}, element("meter", { value: probability, ariaHidden: true })),
+      element("td", {}, probability.toFixed(2)),
+    ),
+  );
+  byId("true-counts").hidden = !rows.length;
+  byId("true-counts").tBodies[0].replaceChildren(...rows);
+}
+
 export function startCounts() {
+  watchTrack([], showTrueCounts);
   let segment;
   const chart = new Chart("counts", { figure: (form) => countsFigure(state.track, segment, form) });
   watchTrack(["time", "width"], (changes) => {

@@ -5,8 +5,8 @@ import { clamp, indices } from "./numbers.js";
 
 const TIME_STEP = 1e-6; // seconds to which the times of samples and segments are rounded
 
-/** The colours, and what each doubt means. */
-export const { palette, doubtMeanings } = JSON.parse(byId("vocabulary").textContent);
+/** The colours, what each doubt means, and the fills of bells by their probability. The last is for none. */
+export const { palette, doubtMeanings, shades } = JSON.parse(byId("vocabulary").textContent);
 
 /** Each track's entry in the overview, as overview.py describes it. */
 export const entries = JSON.parse(byId("entries").textContent).map((entry, number) => ({
@@ -49,7 +49,10 @@ function submovementsOf({ table, segments, origin }) {
     const [start, end] = [onset, onset + duration].map((time) => clamp(time, segment.start, segment.end));
     const cut = [start > onset + TIME_STEP && "start", end < onset + duration - TIME_STEP && "end"].filter(Boolean);
     const [role, movement, ambiguous] = [columns.role[index], columns.movement[index], columns.ambiguous[index]];
-    return { index, onset, duration, start, end, cut, role, movement, ambiguous: ambiguous === "True" };
+    const probability = columns.probability[index];
+    const shade = shades.find(({ least }) => probability >= least) ?? shades.at(-1);
+    const sureness = { ambiguous: ambiguous === "True", probability, shade };
+    return { index, onset, duration, start, end, cut, role, movement, ...sureness };
   });
 }
 

@@ -5,8 +5,12 @@ import { onKey } from "./keys.js";
 import { goToSubmovement, select } from "./navigation.js";
 import { state, watchTrack } from "./state.js";
 
-export function describeSubmovement({ index, role, movement, ambiguous, cut }) {
-  const remarks = [ambiguous && "ambiguous", cut.length && `cut at its segment's ${cut.join(" and ")}`];
+export function describeSubmovement({ index, role, movement, probability, ambiguous, cut }) {
+  const remarks = [
+    !Number.isNaN(probability) && `probability ${probability.toFixed(2)}`,
+    ambiguous && "ambiguous",
+    cut.length && `cut at its segment's ${cut.join(" and ")}`,
+  ];
   return [`#${index + 1}: ${role} in movement ${movement}`, ...remarks.filter(Boolean)].join(", ");
 }
 

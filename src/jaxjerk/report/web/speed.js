@@ -24,7 +24,8 @@ function submovementAt(chart, time, y) {
     ({ channel, bottom, height }) => channel && y <= bottom && y >= bottom - height,
   );
   if (!panel) return undefined;
-  const isShown = ({ role, ambiguous }) => chart.isShown({ name: role, meta: ambiguous && "ambiguous" });
+  const isShown = ({ role, ambiguous, shade }) =>
+    chart.isShown({ name: role, meta: [ambiguous && "ambiguous", shade.name] });
   const shown = drawable(track.submovements, view).filter(isShown);
   const pixelsAbove = (speed) => y - panel.bottom + (speed / panel.top) * panel.height;
   const pixelsASecond = (chart.drawn.layout.width - MARGIN.l - MARGIN.r) / lengthOf(view);

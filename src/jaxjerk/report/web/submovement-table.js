@@ -14,7 +14,9 @@ import { state, watchTrack } from "./state.js";
 import { Table } from "./table.js";
 
 const PAGE_SIZE = 15;
-const LEADING = ["movement", "role", "onset", "duration", "amplitude", "peak_speed", "angle", "peak_angular_speed"];
+const SIZES = ["amplitude", "peak_speed", "angle", "peak_angular_speed"];
+const LEADING = ["movement", "role", "onset", "duration", "probability", ...SIZES];
+const SURENESS = ["probability", "expected_count"]; // A result from before jaxjerk 0.3 has neither.
 const WORDS = { True: "yes", False: "no" };
 
 let sort = null;
@@ -60,9 +62,11 @@ const CUT_COLUMN = { name: "cut", heading: "cut at", text: true, value: borders,
 
 function columnsOf({ table, segments, submovements }) {
   const rank = ({ name }) => (LEADING.includes(name) ? LEADING.indexOf(name) : LEADING.length);
-  const shown = table.filter(({ name }) => !name.endsWith("_se") && (name !== "segment" || segments.length > 1));
+  const isKnown = submovements.some(({ shade }) => shade.name);
+  const idle = [...(segments.length > 1 ? [] : ["segment"]), ...(isKnown ? [] : SURENESS)];
+  const shown = table.filter(({ name }) => !name.endsWith("_se") && !idle.includes(name));
   const columns = shown.sort((a, b) => rank(a) - rank(b)).map((column) => columnOf(column, table));
-  if (submovements.some(borders)) columns.splice(LEADING.indexOf("amplitude"), 0, CUT_COLUMN);
+  if (submovements.some(borders)) columns.splice(LEADING.indexOf("probability"), 0, CUT_COLUMN);
   return [NUMBER_COLUMN, ...columns];
 }
 

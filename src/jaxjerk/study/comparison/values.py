@@ -6,11 +6,12 @@ import pandas as pd
 from jaxjerk.errors import OptionError
 from jaxjerk.io.tables.table import listed
 from jaxjerk.recording import Floats
-from jaxjerk.study.columns import MOVEMENT_MEASURES, OF_TRACKS, SUMS, TRACK_MEASURES
+from jaxjerk.study.columns import MOVEMENT_MEASURES, OF_TRACKS, ROLE_PROBABILITIES, SUMS, TRACK_MEASURES
 from jaxjerk.study.comparison.sample import Sample, column_for, texts, verdicts
 from jaxjerk.study.options import CompareOptions
 
 ON_THE_CLOCK = ("onset", "offset", "rotation_onset", "rotation_offset")  # These mean little unless trials start at 0.
+ON_REQUEST = (*ON_THE_CLOCK, *ROLE_PROBABILITIES)  # The probabilities describe the fit, and not the motion.
 _NUMBERS = {"": "nan", "na": "nan", "true": "1", "false": "0"}
 
 
@@ -24,7 +25,7 @@ def values_of(sample: Sample, options: CompareOptions) -> tuple[pd.DataFrame, pd
     table = table.assign(**{total: _sums(_numbers(table, name), sample) for total, name in sums.items()})
     wanted = [name.strip() for given in options.measures or [] for name in given.split(",")]
     usual = [*TRACK_MEASURES, *(sums if later.any() else ())] * sample.is_whole + [*MOVEMENT_MEASURES]
-    usual = [name for name in usual if name in table and name not in (*ON_THE_CLOCK, *sample.outdated)]
+    usual = [name for name in usual if name in table and name not in (*ON_REQUEST, *sample.outdated)]
     names = [column_for(table, name, "measure") for name in wanted] or usual
     values = pd.DataFrame({name: _numbers(table, name) for name in names}).dropna(axis=1, how="all")
     if values.empty:
