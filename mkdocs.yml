@@ -62,6 +62,7 @@ nav:
           - library.md
           - refine.md
           - Whole batches on a GPU, and gradients through a fit: batches.md
+          - learning.md
           - architecture.md
       - Run studies: [studies.md, cleaning.md, experiments.md, speed.md]
       - Judge it: [method.md, accuracy.md, related-work.md]

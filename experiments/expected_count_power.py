@@ -78,7 +78,9 @@ def main() -> None:
         for condition, changes in ({"same": {}} | design.conditions).items():
             pool = pool_of(design, given.pool, changes) if changes else reference
             shares, shift = share_found(reference, pool, given.studies, rng), (pool.mean() - reference.mean()).round(3)
-            print(f"  {condition:8} found in {shares.round(3).tolist()}; the means shift by {shift.tolist()}", flush=True)
+            print(
+                f"  {condition:8} found in {shares.round(3).tolist()}; the means shift by {shift.tolist()}", flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -11,9 +11,8 @@ from support import DATA
 import jaxjerk
 from jaxjerk.decomposition.result.document import as_json
 from jaxjerk.io.writing.tables import measures_table, submovements_table
-from jaxjerk.report.content.tables import count_rows
 
-NAMES = ["fit-v1.json", "fit-v1-chances.json", "fit-v1-human.json", "written-by-0.2/fit/s1.hand_1.json"]
+NAMES = ["fit-v1.json", "fit-v1-human.json", "fit-v1-chances.json", "written-by-0.2/fit/s1.hand_1.json"]
 OF_EACH_KIND = [True, 7, "7", [1], {"a": 1}]
 ODD = [None, -1, 0, 2.5, 10**400, 1e308, float("nan"), "", "text", [], [[]], ["x"], [None], {}]
 # The other keys of a source may hold anything, and `motion` follows from the options and the weights.
@@ -68,7 +67,8 @@ def test_a_wrong_type_in_any_field_is_refused_with_the_name_of_that_field(docume
         if old is None or is_free or path == ("format",):
             continue
         name = next(key for key in reversed(path) if isinstance(key, str))
-        for wrong in (value for value in OF_EACH_KIND if kind(value) is not kind(old)):
+        allowed = {float, list} if path[-1] == "tempo" else {kind(old)}  # A tempo that drifts is a list.
+        for wrong in (value for value in OF_EACH_KIND if kind(value) not in allowed):
             message = loaded_with(path, wrong)
             assert isinstance(message, str), (path, wrong)
             assert name in message, (path, wrong)
@@ -97,7 +97,7 @@ def test_keys_that_a_later_release_adds_are_passed_over(document, loaded_with):
         assert as_json(loaded_with((*path, "later"), [1])) == unchanged
 
 
-@pytest.mark.parametrize("document", NAMES[:3], indirect=True)
+@pytest.mark.parametrize("document", NAMES[:2], indirect=True)
 def test_an_odd_value_in_any_field_is_refused_or_gives_a_fit_that_works(document, loaded_with, tmp_path):
     outcomes = []
     for path, _ in places(document):
@@ -105,7 +105,7 @@ def test_an_odd_value_in_any_field_is_refused_or_gives_a_fit_that_works(document
             outcomes.append(fit := loaded_with(path, value))
             if not isinstance(fit, str):
                 try:
-                    str(fit), as_json(fit), count_rows(fit), jaxjerk.export(fit, tmp_path / "goals.json")
+                    str(fit), as_json(fit), jaxjerk.export(fit, tmp_path / "goals.json")
                     if "file" in (fit.source or {}):
                         measures_table([fit]), submovements_table([fit])
                 except jaxjerk.JaxJerkError:
@@ -125,8 +125,6 @@ def test_an_odd_value_in_any_field_is_refused_or_gives_a_fit_that_works(document
         (("segments", 0, "model", "onset", 0), 9, "a segment must start before its end, and have its onsets in order"),
         (("segments", 0, "rows"), [], "segments.0.rows should have at least 1 item, not []"),
         (("segments", 0, "pace"), 0, "segments.0.pace should be greater than 0, not 0"),
-        (("segments", 0, "chances", "merged"), ABSENT, "it lacks 'segments.0.chances.merged'"),
-        (("segments", 0, "chances", "surplus", 0), 2, "segments.0.chances.surplus.0 should be less than or equal to 1, not 2"),
         (("report", "total"), 199, "rows must be runs of indices below the total of 199, in order"),
         (("rms",), 1e200, "rms should be less than or equal to 1e+150, not 1e+200"),
         (("rms",), None, "it must have an rms with a displacement, and a rotation_rms with a rotvec"),
@@ -135,3 +133,16 @@ def test_an_odd_value_in_any_field_is_refused_or_gives_a_fit_that_works(document
 )
 def test_the_message_says_where_and_what(loaded_with, path, value, message):
     assert loaded_with(path, value) == f"is damaged: {message}"
+
+
+@pytest.mark.parametrize("document", NAMES[2:3], indirect=True)
+def test_chances_are_refused_unless_they_are_probabilities_or_absent(loaded_with):
+    chances = ("segments", 0, "chances")
+    assert loaded_with((*chances, "merged"), ABSENT) == "is damaged: it lacks 'segments.0.chances.merged'"
+    for name in ("probability", "surplus", "merged"):
+        for value in ODD:
+            if isinstance(fit := loaded_with((*chances, name, 0), value), str):
+                assert f"chances.{name}.0" in fit
+            else:
+                assert (value, fit.count_probabilities.sum()) == (0, pytest.approx(1))
+    assert [loaded_with(chances, value).has_probabilities for value in (None, ABSENT)] == [False, False]

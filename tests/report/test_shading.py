@@ -5,6 +5,7 @@ import pytest
 from made_fits import without_chances
 from made_scenes import made_track
 from made_trials import reach
+from matplotlib.collections import PolyCollection
 
 from jaxjerk.report.contact_sheet import thumbnail
 from jaxjerk.report.content.tables import count_rows
@@ -22,7 +23,8 @@ def sheet(fit, recording):
 
 
 def opacities(figure):
-    bells = [one for one in figure.axes[0].collections if type(one).__name__ == "PolyCollection"]
+    axes = figure.axes[0]
+    bells = [one for one in axes.collections if type(one) is PolyCollection and one.get_transform() == axes.transData]
     return np.concatenate([one.get_facecolor()[:, 3] for one in bells])
 
 
@@ -51,7 +53,7 @@ def test_the_picture_has_the_numbers_unless_they_would_crowd_it():
 
 
 def test_the_report_lists_the_plausible_counts_and_groups_many():
-    assert dict(count_rows(FIT)) == pytest.approx({str(n): FIT.count_probabilities[n] for n in range(1, 6)} , abs=1e-9)
+    assert dict(count_rows(made_track(count=2)[0])) == pytest.approx({"1": 0.095, "2": 0.67, "3": 0.225, "4": 0.01})
     assert count_rows(without_chances(FIT)) == []
     names, probabilities = zip(*count_rows(made_track(count=300)[0]), strict=True)
     assert (len(names) <= 7, " to " in names[0], 0.99 <= sum(probabilities) <= 1) == (True, True, True)

@@ -162,7 +162,9 @@ class _Drawing:
         for role, colour in ROLES.items():
             if (own := seen & (self._roles == role)).any():
                 style: dict[str, Any] = {"edgecolor": colour, "linewidth": 0.6}
-                axes.add_collection(PolyCollection(list(outlines[own]), facecolors=to_rgba_array(colour, opacities[own]), **style))
+                axes.add_collection(
+                    PolyCollection(list(outlines[own]), facecolors=to_rgba_array(colour, opacities[own]), **style)
+                )
                 self.keys[role] = Patch(facecolor=to_rgba(colour, STRONGEST if shaded else UNKNOWN), **style)
         for label, opacity in SHADE_KEYS.items() if shaded and seen.any() else ():
             self.keys[label] = Patch(facecolor=to_rgba(SHADE, opacity), edgecolor=SHADE, linewidth=0.6)

@@ -16,6 +16,6 @@ def opacity_of(probability: ArrayLike) -> Floats:
 SHADE_KEYS = {f"probability {probability}": float(opacity_of(probability)) for probability in (1, 0.2)}
 # A trace of the report's charts has one fill, so the page draws bands: each with its name and its least probability.
 SHADES = [
-    {"name": name, "least": least, "opacity": float(opacity_of(typical))}
-    for name, least, typical in (("probability over 0.8", 0.8, 0.9), ("0.5 to 0.8", 0.5, 0.45), ("under 0.5", 0, 0.1))
+    {"name": f"probability {band}", "least": least, "opacity": float(opacity_of(typical))}
+    for band, least, typical in (("over 0.8", 0.8, 0.9), ("0.5 to 0.8", 0.5, 0.45), ("under 0.5", 0, 0.1))
 ] + [{"name": "", "opacity": UNKNOWN}]

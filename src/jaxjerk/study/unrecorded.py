@@ -29,13 +29,14 @@ _COURSE = (
     *(*COUNTS, *EXPECTED_COUNTS),
 )
 _WHOLE = ("movement_time", "threshold_time", "net_distance", "endpoint_error_along", "endpoint_error_across", "profile")
+_PRIMARY = ("primary_duration", "primary_amplitude", "primary_angle", "primary_probability")
 _PRIMARY_AIM = ("primary_error_along", "primary_error_across")
 _FROM_ONSET = ("onset", "reaction_time", "time_to_peak", "time_to_target", "direction_error", *_PRIMARY_AIM)
 NEEDED_BY: dict[Part, tuple[str, ...]] = {
     "start": (*_FROM_ONSET, *_WHOLE, *_COURSE, *_CORRECTIONS, *_SMOOTHNESS),
     "end": ("offset", "endpoint_error", *_WHOLE, *_COURSE, *_CORRECTIONS, *_SMOOTHNESS),
     "peak": ("peak_speed", "time_to_peak", "direction_error", "profile"),
-    "primary": ("primary_duration", "primary_amplitude", "primary_angle", "primary_error", *_PRIMARY_AIM),
+    "primary": (*_PRIMARY, "primary_error", *_PRIMARY_AIM),
     "course": (*_COURSE, *_CORRECTIONS, "profile"),
     "detail": _SMOOTHNESS,
 }

@@ -95,7 +95,10 @@ def run(settings: Settings, seed: int, out: Path) -> None:
     save_figure(learning_figure(steps, learned), out / "learning.png")
 
     for row in learned:
-        log.info("{parameter} = {value:.3f}".format(**row) + " (95%: {low:.3f} to {high:.3f})".format(**row) * (ends is not None))
+        log.info(
+            "{parameter} = {value:.3f}".format(**row)
+            + " (95%: {low:.3f} to {high:.3f})".format(**row) * (ends is not None)
+        )
     log.info(
         f"Left free, the fit finds {counts.sum()} submovements by default, {columns['submovements_at_skew'].sum()} "
         f"at that skew, and {columns['submovements_at_both'].sum()} at that skew and misfit."

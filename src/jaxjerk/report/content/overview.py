@@ -24,7 +24,7 @@ def entry_of(fit: Fit, recording: Recording, row: Row, columns: Columns, time: F
     """Return a track's name, labels, measures and sparkline. A measure that does not apply is None."""
     numbers = {
         **{name: row[name] for name in ("seconds", "submovements", "movements", "ambiguous", "rms", "rotation_rms")},
-        **{name: row[name] for name in ("expected_count", "mean_probability")},
+        "mean_probability": row["mean_probability"],
         "corrections": np.count_nonzero(columns["role"] == "corrective"),
         "variance_explained": row["angular_" * (fit.rms is None) + "velocity_variance_explained"],
         "travel": row["rotation_" * (fit.rms is None) + "travel"],

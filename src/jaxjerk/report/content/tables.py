@@ -10,7 +10,15 @@ from jaxjerk.decomposition.result.measures import Columns
 from jaxjerk.report.content.packing import packed
 
 DEGREES = 180 / np.pi
-DECIMALS = {"onset": 3, "duration": 3, "peak_time": 3, "interval": 3, "overlap": 0, "probability": 2, "expected_count": 2}
+DECIMALS = {
+    "onset": 3,
+    "duration": 3,
+    "peak_time": 3,
+    "interval": 3,
+    "overlap": 0,
+    "probability": 2,
+    "expected_count": 2,
+}
 MOST_COUNTS, LEAST_PROBABILITY = 7, 0.005  # of the counts that are listed
 
 

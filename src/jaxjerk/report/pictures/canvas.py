@@ -44,7 +44,7 @@ class Canvas:
             for artist in (*(artist for axes in all_axes for artist in _foreground(axes)), *self._figure.texts):
                 if isinstance(artist, Axis):
                     self._draw_ticks(artist)
-                elif isinstance(artist, Text):
+                elif type(artist) is Text:  # An annotation lies among the curves, so it is drawn as they are.
                     self._lettering.draw(artist)
                 else:
                     artist.draw(self._renderer)

@@ -15,6 +15,7 @@ from jaxjerk.report.shading import opacity_of
 
 MOST_ARROWS = 60  # More would hide the path.
 MOST_NUMBERS = 20  # of probabilities in a panel; more would run into each other
+NUMBER_STYLE: dict[str, Any] = {"textcoords": "offset points", "fontsize": 8, "ha": "center", "zorder": 5}
 
 
 class TimeAxes:
@@ -61,8 +62,8 @@ class TimeAxes:
         for bell, probability in zip(panel.bells, panel.probability, strict=True):
             time, speed = bell[bell[:, 1].argmax()]
             if np.isfinite(probability) and panel.span[0] <= time <= panel.span[1]:
-                place = time, speed + (-0.1 if speed > 0.25 * panel.top_speed else 0.02) * panel.top_speed
-                self._extras.append(self._speed.text(*place, f"{probability:.2f}", fontsize=8, ha="center", zorder=5))
+                offset = 0, -16 if speed > 0.3 * panel.top_speed else 3
+                self._extras.append(self._speed.annotate(f"{probability:.2f}", (time, speed), offset, **NUMBER_STYLE))
 
     def _show_faults(self, scene: Scene) -> None:
         axes, across, add = self._speed, self._speed.get_xaxis_transform(), self._extras.append

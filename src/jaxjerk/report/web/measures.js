@@ -44,12 +44,6 @@ export const COUNTS = [
   { name: "corrections", decimals: 0 },
   { name: "ambiguous", decimals: 0, meaning: "The number of submovements that the data do not pin down." },
   {
-    name: "expected_count",
-    heading: "expected count",
-    decimals: 1,
-    meaning: "The expected true number of submovements. Each one that was found may stand for none, one or two.",
-  },
-  {
     name: "mean_probability",
     heading: "mean probability",
     decimals: 2,
