@@ -127,8 +127,9 @@ def _vectors(
 ) -> Floats:
     directions = rng.normal(size=(count, dims))
     lengths = np.exp(rng.uniform(np.log(sizes[0]), np.log(sizes[1]), count))
-    for later in range(1, count) if turn else ():
-        directions[later] = _turned(directions[later - 1], directions[later], rng.uniform(*turn))
+    if turn:
+        for later in range(1, count):
+            directions[later] = _turned(directions[later - 1], directions[later], rng.uniform(*turn))
     return directions * (lengths / np.linalg.norm(directions, axis=1))[:, None]
 
 

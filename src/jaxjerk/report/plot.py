@@ -83,11 +83,11 @@ def _panels(fit: Fit, origin: float, time: Floats, trace: Trace, spans: list[tup
     bells, panels = bell_outlines(fit, trace.sizes, bell_spans(fit)) - [origin, 0], []
     fastest = np.nanmax(np.concatenate([trace.recorded, trace.fitted, bells[..., 1].ravel()]))
     tops = 1.1 * fastest or 1, 1.1 * np.nanmax(trace.error) or 1
+    labels, probability = (trace.speed_label, trace.error_label), fit.probability
     for span in spans:
         first, last = np.searchsorted(time, span)
         shown = slice(max(first - 1, 0), last + 1)
         lines = time[shown], trace.recorded[shown], trace.fitted[shown], trace.error[shown]
         numbers = np.flatnonzero((bells[:, 0, 0] < span[1]) & (bells[:, -1, 0] > span[0]))
-        own = numbers, bells[numbers], fit.probability[numbers]
-        panels.append(Panel(span, *lines, *tops, trace.speed_label, trace.error_label, *own))
+        panels.append(Panel(span, *lines, *tops, *labels, numbers, bells[numbers], probability[numbers]))
     return panels

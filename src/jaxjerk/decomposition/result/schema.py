@@ -68,7 +68,8 @@ _Model: Any = _stored(Submovements, MODEL_FIELDS, onset=list[Number], duration=l
 _StandardErrors: Any = _stored(
     StandardErrors, **dict.fromkeys(StandardErrors._fields, _BY_ANNOTATION[Floats | None]) | _VECTORS
 )
-_Chances: Any = _stored(Chances, **dict.fromkeys(Chances._fields, list[Annotated[Size, Field(le=1)]])) | None
+_PROBABILITIES: Any = dict.fromkeys(Chances._fields, list[Annotated[Size, Field(le=1)]])
+_Chances: Any = _stored(Chances, **_PROBABILITIES) | None
 _ErrorByCount: Any = _stored(ErrorByCount, counts=Annotated[list[Count], Field(min_length=1), AfterValidator(np.array)])
 _Tempo = Positive | Annotated[list[Positive], Field(min_length=1), AfterValidator(np.array)]
 _Misfit: Any = _stored(Misfit, later=_LATER_MISFIT, tempo=_Tempo, tempo_step=Positive) | None

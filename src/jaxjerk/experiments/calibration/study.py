@@ -80,8 +80,9 @@ def run(settings: Settings, seed: int, out: Path) -> None:
     write_table(out / "reliability.csv", [{"event": name} | row for name in events for row in groups_of(*events[name])])
     save_figure(reliability_figure({TITLES[name]: own for name, own in events.items()}), out / "reliability.png")
     log.info(str(jax.tree.map(lambda value: round(value, 2), calibration)))
+    hits = events["hit"]
     log.info(
-        "On {recordings} held-out recordings, the AUC is {auc:.3f} and the mean gap {gap:.3f}.".format(**summary[0])
+        f"On {held_out.sum()} held-out recordings, the AUC is {auc(*hits):.3f} and the mean gap {mean_gap(*hits):.3f}."
     )
 
 

@@ -69,18 +69,23 @@ def run(settings: Settings, seed: int, out: Path) -> None:
     batch = stack(recordings, samples=min((size for size in PADDED_LENGTHS[:3] if size >= longest), default=longest))
     batch, counts, used = _usable(batch, rows, settings.slots)
 
-    log.info(f"Learning from {counted(len(used), 'trial')}. The first step compiles for a minute or two.")
+    log.info(f"Learning from {counted(len(used), 'trial')}. The first step compiles for a few minutes.")
     evidence = evidence_of(batch | {"count": counts}, settings.slots)
     ascent = ascend(evidence, settings.steps, settings.learning_rate)
-    steps = [
+    steps: list[Row] = [
         {"step": step, **_options(free), "log_evidence": float(each.sum())}
         for step, (free, each) in enumerate(zip(*ascent, strict=True))
     ]
     best = _options(ascent.free[-1])
     if (ends := intervals(evidence, ascent.free[-1])) is None:
-        log.warning("The ascent is not at a maximum, so there are no intervals: raise steps. Exact motion has none.")
+        log.warning(
+            "The ascent stopped short of a maximum, so there are no intervals. Raise steps, unless the motion is "
+            "exactly minimum-jerk: then the misfit falls without end."
+        )
     low, high = map(_options, np.full((2, 2), np.nan) if ends is None else ends)
-    learned = [{"parameter": name, "value": best[name], "low": low[name], "high": high[name]} for name in best]
+    learned: list[Row] = [
+        {"parameter": name, "value": best[name], "low": low[name], "high": high[name]} for name in best
+    ]
 
     columns = {
         "submovements_at_skew": _fitted(batch, settings.slots, skew=best["skew"]).count,
@@ -94,11 +99,8 @@ def run(settings: Settings, seed: int, out: Path) -> None:
         write_table(out / f"{name}.csv", table)
     save_figure(learning_figure(steps, learned), out / "learning.png")
 
-    for row in learned:
-        log.info(
-            "{parameter} = {value:.3f}".format(**row)
-            + " (95%: {low:.3f} to {high:.3f})".format(**row) * (ends is not None)
-        )
+    for name, value in best.items():
+        log.info(f"{name} = {value:.3f}" + f" (95%: {low[name]:.3f} to {high[name]:.3f})" * (ends is not None))
     log.info(
         f"Left free, the fit finds {counts.sum()} submovements by default, {columns['submovements_at_skew'].sum()} "
         f"at that skew, and {columns['submovements_at_both'].sum()} at that skew and misfit."
