@@ -54,7 +54,7 @@ def test_every_entry_of_a_legend_switches_its_traces(open_report, report, track,
 
 def test_the_probability_shows_in_the_bells_the_table_and_the_counts_unless_the_result_has_none(open_report):
     user = open_report("shapes", track="overlapping", submovement=3)
-    fills = "chart => [...new Set(chart.data.filter(one => one.meta && one.fill).map(one => one.fillcolor.slice(7)))]"
+    fills = "chart => [...new Set(chart.data.filter(one => one.kinds && one.fill).map(one => one.fillcolor.slice(7)))]"
     assert len(user.page.locator("#speed").evaluate(fills)) == 3
     expect(user.page.locator("#selection")).to_contain_text("probability 0.30")
     assert [row[5] for row in user.cells("submovements")] == ["0.90", "0.60", "0.30"]

@@ -40,7 +40,7 @@ export function roleGroups(submovements) {
       members: submovements.filter((own) => own.role === role && own.ambiguous === ambiguous),
       color,
       ambiguous,
-      keys: { name: role, meta: ambiguous ? "ambiguous" : "", legendrank: 1 + rank / 10 },
+      keys: { name: role, kinds: ambiguous ? "ambiguous" : "", legendrank: 1 + rank / 10 },
     })),
   );
 }
@@ -57,7 +57,7 @@ function byShade({ members, keys, ...rest }) {
     ...rest,
     shade,
     members: members.filter((own) => own.shade === shade),
-    keys: { ...keys, meta: [keys.meta, shade.name] },
+    keys: { ...keys, kinds: [keys.kinds, shade.name] },
   }));
 }
 

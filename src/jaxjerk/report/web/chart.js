@@ -27,7 +27,10 @@ function keysOf(traces) {
     .sort((a, b) => (a.legendrank ?? 0) - (b.legendrank ?? 0));
 }
 
-/** A trace is drawn unless its name is hidden. One with a `meta` is also hidden with any name that this holds. */
+/**
+ * A trace is drawn unless its name, or one of its further `kinds`, is hidden. Plotly's own `meta` cannot hold those,
+ * since it would make templates of the axes' titles, which hold users' text.
+ */
 export class Chart {
   #hidden = new Set();
   #id;
@@ -43,7 +46,7 @@ export class Chart {
     offerPicture(id, (settings) => this.#picture(settings));
   }
 
-  isShown = ({ name, meta }) => ![name, meta].flat().some((key) => this.#hidden.has(key));
+  isShown = ({ name, kinds }) => ![name, kinds].flat().some((key) => this.#hidden.has(key));
 
   draw() {
     this.drawn = this.#options.figure({ width: byId(this.#id).clientWidth, isShown: this.isShown });

@@ -25,7 +25,7 @@ function submovementAt(chart, time, y) {
   );
   if (!panel) return undefined;
   const isShown = ({ role, ambiguous, shade }) =>
-    chart.isShown({ name: role, meta: [ambiguous && "ambiguous", shade.name] });
+    chart.isShown({ name: role, kinds: [ambiguous && "ambiguous", shade.name] });
   const shown = drawable(track.submovements, view).filter(isShown);
   const pixelsAbove = (speed) => y - panel.bottom + (speed / panel.top) * panel.height;
   const pixelsASecond = (chart.drawn.layout.width - MARGIN.l - MARGIN.r) / lengthOf(view);
