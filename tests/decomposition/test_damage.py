@@ -12,7 +12,7 @@ import jaxjerk
 from jaxjerk.decomposition.result.document import as_json
 from jaxjerk.io.writing.tables import measures_table, submovements_table
 
-NAMES = ["fit-v1.json", "fit-v1-human.json", "written-by-0.2/fit/s1.hand_1.json"]
+NAMES = ["fit-v1.json", "fit-v1-human.json", "fit-v1-chances.json", "written-by-0.2/fit/s1.hand_1.json"]
 OF_EACH_KIND = [True, 7, "7", [1], {"a": 1}]
 ODD = [None, -1, 0, 2.5, 10**400, 1e308, float("nan"), "", "text", [], [[]], ["x"], [None], {}]
 # The other keys of a source may hold anything, and `motion` follows from the options and the weights.
@@ -67,14 +67,15 @@ def test_a_wrong_type_in_any_field_is_refused_with_the_name_of_that_field(docume
         if old is None or is_free or path == ("format",):
             continue
         name = next(key for key in reversed(path) if isinstance(key, str))
-        for wrong in (value for value in OF_EACH_KIND if kind(value) is not kind(old)):
+        allowed = {float, list} if path[-1] == "tempo" else {kind(old)}  # A tempo that drifts is a list.
+        for wrong in (value for value in OF_EACH_KIND if kind(value) not in allowed):
             message = loaded_with(path, wrong)
             assert isinstance(message, str), (path, wrong)
             assert name in message, (path, wrong)
 
 
 def test_a_list_of_the_wrong_length_is_refused(document, loaded_with):
-    bound = {"model", "error_by_count", "standard_errors", "squares", "bounds"}
+    bound = {"model", "error_by_count", "standard_errors", "squares", "bounds", "chances"}
     lists = [(path, old) for path, old in places(document) if old and isinstance(old, list) and bound & {*path}]
     assert len(lists) >= 12
     for path, old in lists:
@@ -132,3 +133,16 @@ def test_an_odd_value_in_any_field_is_refused_or_gives_a_fit_that_works(document
 )
 def test_the_message_says_where_and_what(loaded_with, path, value, message):
     assert loaded_with(path, value) == f"is damaged: {message}"
+
+
+@pytest.mark.parametrize("document", NAMES[2:3], indirect=True)
+def test_chances_are_refused_unless_they_are_probabilities_or_absent(loaded_with):
+    chances = ("segments", 0, "chances")
+    assert loaded_with((*chances, "merged"), ABSENT) == "is damaged: it lacks 'segments.0.chances.merged'"
+    for name in ("probability", "surplus", "merged"):
+        for value in ODD:
+            if isinstance(fit := loaded_with((*chances, name, 0), value), str):
+                assert f"chances.{name}.0" in fit
+            else:
+                assert (value, fit.count_probabilities.sum()) == (0, pytest.approx(1))
+    assert [loaded_with(chances, value).has_probabilities for value in (None, ABSENT)] == [False, False]

@@ -43,5 +43,11 @@ export const COUNTS = [
   { name: "movements", decimals: 0 },
   { name: "corrections", decimals: 0 },
   { name: "ambiguous", decimals: 0, meaning: "The number of submovements that the data do not pin down." },
+  {
+    name: "mean_probability",
+    heading: "mean probability",
+    decimals: 2,
+    meaning: "The mean probability that a submovement is really there, at about its time and with about its vector.",
+  },
   { name: "segments", decimals: 0, meaning: "The number of unbroken parts. Jumps and long gaps split a track." },
 ];
