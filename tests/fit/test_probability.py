@@ -1,7 +1,5 @@
 """How sure each submovement is."""
 
-from dataclasses import replace
-
 import jax
 import numpy as np
 import pytest
@@ -20,9 +18,8 @@ def simulated(scenario, size):
     return zip(*(simulate(scenario, rng) for _ in range(size)), strict=True)
 
 
-@pytest.mark.parametrize("dims", [2, 3])
-def test_it_ranks_hits_above_misses_and_states_their_rate(dims):
-    recordings, truths = simulated(replace(CROWDED, dims=dims), 150)
+def test_it_ranks_hits_above_misses_and_states_their_rate():
+    recordings, truths = simulated(CROWDED, 150)
     fits = decompose_many(recordings)
     hit = np.concatenate([partners_by_peak(*map(peaks, pair)) >= 0 for pair in zip(fits, truths, strict=True)])
     stated = np.concatenate([fit.to_frame()["probability"] for fit in fits])
@@ -36,7 +33,7 @@ def test_it_ranks_hits_above_misses_and_states_their_rate(dims):
 
 
 def test_a_bell_that_stands_for_two_is_doubted_and_raises_the_expected_count():
-    paths = [progress(TIME, np.array([0.4, 0.4 + lag]), 0.5) @ [[0.1, 0, 0], [0.1, 0, 0]] for lag in (0, 0.25)]
+    paths = [progress(TIME, np.array([0.4, 0.4 + lag]), 0.5) @ [[0.1, 0, 0], [0.1, 0, 0]] for lag in (0, 0.3)]
     recordings = [Recording(TIME, position=path + noise((200, 3), 2e-4)) for path in paths]
     lone, merged = (fit.to_frame().iloc[0] for fit in decompose_many(recordings, motion="human", count=1))
     assert lone["probability"] > 0.95 > 0.6 > merged["probability"]

@@ -16,7 +16,7 @@ def roughness(time: Array, path: Array, weight: Array) -> Array:
     xp, size, counted = time.__array_namespace__(), len(time) - ORDER, weight + (weight <= 0)
     runs = [slice(lag, lag + size) for lag in range(ORDER + 1)]
     stamps = [(time[run] - time[:size]) / (time[ORDER:] - time[:size]) for run in runs]
-    taps = [1 / math.prod(own - other for other in stamps if other is not own) for own in stamps]
+    taps: list[Array] = [1 / math.prod(own - other for other in stamps if other is not own) for own in stamps]
     variance = sum(tap**2 / counted[run] for tap, run in zip(taps, runs, strict=True))
     differences = sum(tap[:, None] * (path[run] - path[:size]) for tap, run in zip(taps[1:], runs[1:], strict=True))
     return xp.sum(differences**2, axis=1) / variance
