@@ -51,7 +51,7 @@ def body_columns(table: Table, candidates: Sequence[int], samples: Samples) -> l
     )
     if not columns:
         return []
-    moment, labels = _moments(samples), {column: _codes(np.array(table.cells(column), object)) for column in columns}
+    moment, labels = _moments(samples), {column: _codes(np.array(table.cells(column), "T")) for column in columns}
     merged = _mean_step(samples, np.zeros_like(moment))
 
     if chosen := _columns_that_separate_rows(moment, labels):
@@ -155,9 +155,9 @@ def _holds_words(table: Table, column: int) -> bool:
 
 
 def _codes(values: NDArray) -> Codes:
-    import pandas as pd
-
-    return pd.factorize(values.astype(object) if values.dtype.kind == "T" else values, use_na_sentinel=False)[0]
+    """Number the distinct values in the order in which they first occur."""
+    _, firsts, ranks = np.unique(values, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(firsts))[ranks]
 
 
 def _joined(first: Codes, *others: Codes) -> Codes:
