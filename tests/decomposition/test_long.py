@@ -20,7 +20,9 @@ from jaxjerk import JaxJerkError, Recording, decompose
 from jaxjerk.experiments.simulate import Scenario, f1_score, simulate
 
 
-@pytest.mark.parametrize(("dims", "rotation"), [(3, False), pytest.param(0, True, marks=pytest.mark.slow), (3, True)])
+@pytest.mark.parametrize(
+    ("dims", "rotation"), [(3, False), *(pytest.param(dims, True, marks=pytest.mark.slow) for dims in (0, 3))]
+)
 def test_a_long_recording_has_no_seams_and_no_drift(dims, rotation):
     recording, truth = simulate(Scenario(40, dims=dims, rotation=rotation, most=None), np.random.default_rng(2))
     fit = decompose(recording)

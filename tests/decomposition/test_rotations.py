@@ -73,6 +73,7 @@ def test_one_submovement_may_turn_any_angle(angle):
     assert_allclose(fit.rotvec, turn["rotvec"], atol=0.02)
 
 
+@pytest.mark.slow
 def test_many_full_turns_in_one_direction():
     time, onset = np.arange(1100) / 100, 0.2 + 0.5 * np.arange(20)
     turns = {"onset": onset, "duration": np.full(20, 0.7), "rotvec": np.tile([0, 2.5, 0], (20, 1))}

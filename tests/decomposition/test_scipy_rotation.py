@@ -33,7 +33,7 @@ USES = {
 }
 
 
-@pytest.mark.parametrize("name", USES)
+@pytest.mark.parametrize("name", [pytest.param(name, marks=[pytest.mark.slow] * (name == "stream")) for name in USES])
 def test_a_rotation_gives_what_its_quaternions_give(name):
     assert_allclose(USES[name](TURNS), USES[name](WXYZ), atol=1e-6)
 

@@ -46,6 +46,7 @@ def test_submovements_become_final_in_time_and_never_change(tmp_path):
     table = load(tmp_path / "fit.json").to_frame()
     assert np.all(abs(table.onset - 1.75e9 - TIMING[0]) < 5 * table.onset_se)
     assert table.onset_se.max() < 0.02
+    assert table.probability.min() > 0.9
 
 
 @pytest.mark.slow

@@ -44,6 +44,7 @@ def test_the_auc_counts_a_tie_as_half_and_the_gap_is_over_equal_groups():
     assert mean_gap(stated, stated > 0.5) == pytest.approx(0.15)
 
 
+@pytest.mark.slow
 def test_a_hit_needs_the_time_and_the_vector_of_a_true_submovement_also_in_a_cut_recording():
     trial = simulate(Scenario(fewest=3, most=3, lag=(0.9, 1.1), noise=1e-4, cut=0.1), np.random.default_rng(0))
     truth = trial.truth

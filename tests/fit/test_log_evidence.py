@@ -46,6 +46,7 @@ def test_it_is_laplaces_approximation_at_any_length(x64, samples, slots, most):
     assert float(found.log_evidence[0]) == pytest.approx(wanted, abs=1e-3)
 
 
+@pytest.mark.slow
 def test_it_peaks_at_the_true_skew_and_each_trial_may_have_its_own(x64):
     batch, skews = reaches(16, skew=0.4), [0.3, 0.4, 0.5]
     fits = [fit_batch(**batch, skew=skew) for skew in skews]

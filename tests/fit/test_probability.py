@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import mannwhitneyu
 from support import TIME, noise, positions, progress
 
-from jaxjerk import Recording, Stream, decompose, decompose_many, fit_batch, stack
+from jaxjerk import Recording, decompose, decompose_many, fit_batch, stack
 from jaxjerk.experiments.simulate import Scenario, partners_by_peak, peaks, simulate
 
 CROWDED = Scenario(lifelike=True, most=4, lag=(0.3, 0.8), noise=2e-4)
@@ -57,12 +57,6 @@ def test_fit_batch_states_what_decompose_does(x64):
         assert float(found.expected_count[index]) == pytest.approx(fit.measures().expected_count, abs=1e-6)
     assert not found.probability[3].any()
     assert np.isnan([found.expected_count[3], found.log_evidence[3]]).all()
-
-
-def test_a_stream_is_sure_of_distinct_submovements():
-    stream, time = Stream(), np.arange(400) / 100
-    stream.push(time, positions(time))
-    assert_array_equal(stream.close().to_frame()["probability"] > 0.9, [True] * 3)
 
 
 def test_one_model_of_a_batch_can_be_differentiated_and_still_has_a_mask(x64):

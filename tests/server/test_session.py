@@ -53,6 +53,7 @@ def test_a_stream_answers_as_the_librarys_does_on_a_clock_since_1970():
     assert "is not open" in ask(server, op="discard", stream=number)["error"]["message"]
 
 
+@pytest.mark.slow
 def test_a_prediction_is_the_librarys_in_three_dimensions_and_has_no_infinity():
     server, stream, path = session.Session(), jaxjerk.Stream(dims=2), positions()[:45, :2]
     number = ask(server, op="open", dims=2)["stream"]
