@@ -3,6 +3,7 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import jax
 import pytest
@@ -14,6 +15,7 @@ gc.set_threshold(100_000)  # tracing makes so many objects that the default spen
 
 UNOPTIMISED = "--xla_backend_optimization_level=0 --xla_llvm_disable_expensive_passes=true"
 OLDER_EMITTERS = "--xla_cpu_use_fusion_emitters=false --xla_cpu_parallel_codegen_split_count=1"
+MOST_MAPS = 25_000
 SEARCHING = re.compile(r"tests/(cli|decomposition|report|server|study|tracking|fit/test_fit_batch|model/test_noise)")
 
 
@@ -44,6 +46,15 @@ def own_compilation_cache(tmp_path_factory):
     os.environ.update(JAX_COMPILATION_CACHE_DIR=folder, JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS="0.1")
     jax.config.update("jax_compilation_cache_dir", folder)
     keep_compilations()  # as the commands do, so that the order of the tests does not decide what they can share
+
+
+@pytest.fixture(autouse=True)
+def room_for_compilations(request):
+    """Linux allows a process 65,530 memory maps, and compiled gradients take thousands. With no more, XLA crashes."""
+    maps = Path("/proc/self/maps")
+    if request.node.get_closest_marker("slow") and maps.exists() and maps.read_bytes().count(b"\n") > MOST_MAPS:
+        jax.clear_caches()
+        gc.collect()
 
 
 @pytest.fixture

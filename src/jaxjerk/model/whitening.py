@@ -31,7 +31,8 @@ def banded_whitening(covariance: Array, exists: Array) -> Array:
     few residuals, and divide its first row by the square root of its first entry. The matrices are tiny, so Gaussian
     elimination is written out, for all columns at once.
     """
-    xp, size = covariance.__array_namespace__(), len(covariance)
+    xp, (size, rows) = covariance.__array_namespace__(), covariance.shape
+    exists = exists & (xp.arange(rows)[None] >= xp.arange(size)[:, None])  # a roll must not bring in the other end
     matrix = {
         (near, far): xp.where(exists[far], xp.roll(covariance[far - near], near), float(near == far))
         for far in range(size)
