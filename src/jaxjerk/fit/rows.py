@@ -128,8 +128,9 @@ def _row_lengths(problem: Problem, rows: int) -> tuple[Misfit, Array]:
     row = xp.where(whole, row, xp.maximum(usual, problem.longest_window / room))
     rests = Rests(pacing.moving_from, pacing.moving_until, xp.where(whole, factor, tuned.rest_factor))
     tempo = {"tempo": pacing.tempo, "tempo_from": pacing.tempo_step / 2, "tempo_step": pacing.tempo_step}
-    gain = problem.request.misfit * (SETTINGS.human.pose_misfit if len(problem.dims) > 1 else 1)
-    return misfit_at(problem.clock.pace, problem.order, gain)._replace(row=row, **rests._asdict(), **tempo), whole
+    return misfit_at(problem.clock.pace, problem.order, problem.request.misfit)._replace(
+        row=row, **rests._asdict(), **tempo
+    ), whole
 
 
 def _layout(problem: Problem, means: Samples, misfit: Misfit, whole: Array, rows: int) -> Layout:

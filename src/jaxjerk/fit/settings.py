@@ -45,7 +45,6 @@ class Human:
     drift_over_stride: float = 0.7  # the drift's standard deviation, divided by the path's motion where quietest
     tremor_share: float = 0.7  # the standard deviation that a tremor is allowed on each axis, over its amplitude
     most_drift: float = 0.025  # the greatest drift, as a share of the motion's size, for a recording that never rests
-    pose_misfit: float = 1.5  # a factor on the misfit, since a body's position and rotation share a timing only roughly
     refractory: float = 2.0  # in penalties: the cost of two equal onsets, which usually are one skewed bell
 
 
