@@ -97,7 +97,8 @@ def test_its_gradient_points_at_the_true_skew_and_matches_differences(x64):
 
 @pytest.mark.slow
 def test_float32_samples_have_a_float32_gradient_with_x64_on(x64):
-    batch = reaches(16)
+    # Both gradients are taken at the same numbers, since rounding a time can move a sample to another row.
+    batch = {name: part.astype("float32").astype(float) for name, part in reaches(16).items()}
 
     def error(position):
         return fit_batch(batch["time"], position=position, weight=batch["weight"]).error.sum()
