@@ -167,7 +167,7 @@ def test_as_on_a_gpu_it_is_one_float32_program_for_cuda_over_several_devices(tmp
     cases = [simulate(Scenario(), np.random.default_rng(seed)).recording.position for seed in range(11)]
     np.save(tmp_path / "position.npy", cases)
     probe = """
-import jax, numpy as np
+import re, jax, numpy as np
 from jaxjerk.search import lanes
 from jaxjerk.search.settings import SETTINGS
 lanes.side_by_side = lambda: True
@@ -177,13 +177,15 @@ position = np.load("position.npy").astype("float32")
 fit = jax.jit(lambda position: jaxjerk.fit_batch(np.arange(200) / 100, position=position, motion="exact"))
 program = fit.trace(position).lower(lowering_platforms=("cuda",)).as_text()
 assert "callback" not in program and "cusolver" in program and "f64" not in program and "manual_computation" in program
+on_a_cpu = fit.lower(position).as_text()
+assert 'num_batch_dims = "0"' in on_a_cpu and not re.search('num_batch_dims = "[1-9]', on_a_cpu)
 time, pose = np.arange(5400) / 90, {"position": np.zeros((2, 5400, 3)), "rotation": np.ones((2, 5400, 4))}
 long = jax.jit(lambda pose: jaxjerk.fit_batch(time, **pose, slots=256).model).trace(pose)
 assert "callback" not in long.lower(lowering_platforms=("cuda",)).as_text()
 np.savez("found.npz", onset=(found := fit(position)).model.onset, active=found.model.active, error=found.error)
 """
     environment = {**os.environ, "JAX_NUM_CPU_DEVICES": "2", "JAX_PLATFORMS": "cpu"}
-    subprocess.run([sys.executable, "-W", "error", "-c", probe], check=True, cwd=tmp_path, env=environment)
+    subprocess.run([sys.executable, "-W", "error", "-c", probe], check=True, cwd=tmp_path, env=environment, timeout=600)
     found, wanted = (
         np.load(tmp_path / "found.npz"),
         fit_batch(padded(np.arange(200) / 100), position=trials(*cases), motion="exact"),

@@ -23,7 +23,7 @@ def test_whitening_is_exact_for_a_process_that_remembers_one_sample():
     deviation = 1 + np.sin(9 * time) ** 2
     covariance = np.outer(deviation, deviation) * np.exp(-abs(time[:, None] - time) / 0.1)
     bands = np.stack([np.pad(np.diagonal(covariance, lag), (lag, 0)) for lag in range(4)])
-    whitening = banded_whitening(bands, np.arange(30) >= np.arange(4)[:, None])
+    whitening = banded_whitening(bands, np.ones(30, bool))
     matrix = whiten(whitening, np.eye(30)).T
     assert_allclose(matrix @ covariance @ matrix.T, np.eye(30), atol=1e-12)
 

@@ -12,6 +12,7 @@ from jaxjerk.arrays import known
 from jaxjerk.curves.basis import Basis, active, window
 from jaxjerk.errors import JaxJerkError
 from jaxjerk.recording import Floats
+from jaxjerk.solvers.dense import solve
 
 
 class NurbsCurve(NamedTuple):
@@ -54,7 +55,7 @@ def coefficients(basis: Basis, spline: Callable[[Array], Array]) -> Array:
         span = jnp.argmax(jnp.diff(edges))
         times = edges[span] + chebyshev * (edges[span + 1] - edges[span])
         functions = jnp.stack(active(basis, index + span - degree, times))
-        shares = jnp.linalg.solve(functions, (jnp.arange(order) == degree - span).astype(functions.dtype))
+        shares = solve(functions, (jnp.arange(order) == degree - span).astype(functions.dtype))
         return jnp.sum(shares[:, None, None] * spline(times), axis=0)
 
     return jax.vmap(control)(jnp.arange(basis.size))

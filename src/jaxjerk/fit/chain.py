@@ -11,7 +11,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
 from jaxjerk.geometry import quaternion
-from jaxjerk.model.numerics import lengths, positive, running_sum
+from jaxjerk.model.numerics import lengths, positive
 from jaxjerk.model.profile import Profile
 from jaxjerk.model.samples import Samples
 from jaxjerk.model.submovements import Submovements
@@ -90,7 +90,7 @@ def chain_of(model: Submovements) -> Chain:
     displacement = point = rotvec = pose = None
     if model.displacement is not None:
         displacement = jnp.pad(model.masked(model.displacement), ((1, 0), (0, 0)))
-        point = model.start_position[None] + running_sum(displacement)
+        point = model.start_position[None] + displacement.cumsum(axis=0)
     if model.rotvec is not None:
         rotvec = jnp.pad(model.masked(model.rotvec), ((1, 0), (0, 0)))
 
@@ -191,6 +191,10 @@ def residuals_of(chain: Chain, samples: Samples, slots: int | None = None) -> Fl
     else:
         begun = jnp.searchsorted(onset, runs.time[:, -1])
         left = jax.lax.map(lambda own: residuals_near(chain, *own), (runs, first, begun - first))
+    return -jax.lax.collapse(in_columns(left), 0, 2)[:size]
+
+
+def in_columns(left: Samples) -> Float[Array, "... columns"]:
+    """Return the channels of `residuals_near` side by side, with a rotation as its rotation vector."""
     parts = [part for part in (left.position, left.velocity) if part is not None]
-    parts += [] if left.rotation is None else [quaternion.to_rotvec(left.rotation)]
-    return -jnp.concatenate(parts, axis=-1).reshape(-1, sum(part.shape[-1] for part in parts))[:size]
+    return jnp.concatenate(parts + ([] if left.rotation is None else [quaternion.to_rotvec(left.rotation)]), axis=-1)

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jax.scipy.linalg import cho_solve
 from jaxtyping import Array, Bool, Float
 
 from jaxjerk.fit.chain import Chain, moved
@@ -14,8 +13,8 @@ from jaxjerk.fit.problem import Problem
 from jaxjerk.fit.settings import SETTINGS
 from jaxjerk.model.objective import Scalar
 from jaxjerk.search.lanes import Loop
-from jaxjerk.search.projection import cholesky, inner
 from jaxjerk.search.timing import onset_order
+from jaxjerk.solvers.dense import cholesky, inner, solve_factored
 from jaxjerk.solvers.levenberg_marquardt import Descent, Method, choose
 
 MOST_SOLVES = 5  # for one step, as Newton's matrix turns out to be indefinite, or bounds to be in the way
@@ -113,7 +112,7 @@ def _step(problem: Problem, stretch: Stretch, point: _Point, damping: Scalar) ->
         _, newton, tied, target, _, solves = state
         springs, pull = bounds.springs(tied, target, diagonal.shape[1])
         matrix = jnp.where(free[:, None] & free[None], curvature + newton * second_order + springs, 0)
-        step = cho_solve((cholesky(matrix + jnp.diag(jnp.where(free, stiffness, 1))), True), (downhill + pull) * free)
+        step = solve_factored(cholesky(matrix + jnp.diag(jnp.where(free, stiffness, 1))), (downhill + pull) * free)
         step, definite = step.reshape(diagonal.shape), jnp.isfinite(step).all()
         crossed, bound = bounds.crossed(step)
         again = jnp.where(definite, jnp.any(crossed & ~tied), newton)

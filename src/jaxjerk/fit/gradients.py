@@ -35,7 +35,6 @@ def tangent_of(fitted: Fitted, inputs: tuple[Samples, Request], tangents: tuple[
             fitted = _refitted(fitted, samples, request, human, form)
         return fitted
 
-    # A CPU takes the segments in turn. Its batched LAPACK calls wait for free threads, so two at once can deadlock.
     def of_all(samples: Samples, requests: Request) -> Fitted:
         items = jax.tree.map(_in_full_precision, (fitted, samples, requests))
         found = jax.vmap(refitted)(*items) if side_by_side() else jax.lax.map(lambda item: refitted(*item), items)

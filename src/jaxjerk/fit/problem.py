@@ -12,7 +12,7 @@ from jaxjerk.fit.settings import SETTINGS
 from jaxjerk.model.beta_profile import BetaProfile
 from jaxjerk.model.misfit import Misfit
 from jaxjerk.model.noise import motion_size, noise_level
-from jaxjerk.model.numerics import Array, for_each, positive, quantile, root, running_sum
+from jaxjerk.model.numerics import Array, for_each, positive, quantile, root
 from jaxjerk.model.objective import Weights
 from jaxjerk.model.profile import Profile
 from jaxjerk.model.samples import Samples, paths_of
@@ -300,7 +300,7 @@ def posed(samples: Samples, request: Request, pacing: Pacing, known: Array | Non
 
 def travelled(samples: Samples, path: Array, rate: Any) -> Array:
     """Return the path as positions, by integrating it if it is a velocity."""
-    return path if samples.velocity is None else running_sum(path * (samples.weight > 0)[:, None]) / rate
+    return path if samples.velocity is None else (path * (samples.weight > 0)[:, None]).cumsum(axis=0) / rate
 
 
 def _turning(samples: Samples) -> list[bool]:

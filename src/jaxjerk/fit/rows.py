@@ -9,7 +9,7 @@ import numpy as np
 from jaxjerk.fit.problem import ROUNDING, Layout, Problem, Rows, travelled
 from jaxjerk.fit.settings import SETTINGS
 from jaxjerk.model.misfit import Misfit, misfit_at
-from jaxjerk.model.numerics import Array, first_after, lengths, positive, root, running_sum
+from jaxjerk.model.numerics import Array, first_after, lengths, positive, root
 from jaxjerk.model.objective import Weights, whitened_rows
 from jaxjerk.model.samples import Rests, Samples, averaged
 from jaxjerk.model.whitening import LAGS
@@ -138,7 +138,7 @@ def _layout(problem: Problem, means: Samples, misfit: Misfit, whole: Array, rows
 
     # A gap counts as one long row. Otherwise it would fill a window, and what follows it would be frozen half seen.
     waits = xp.minimum(xp.diff(time, prepend=time[:1]) / tempo, SETTINGS.windows.longest_rest_row * problem.clock.pace)
-    own_time, (seconds, border, _) = running_sum(waits), misfit.rows_at(means.time)
+    own_time, (seconds, border, _) = waits.cumsum(axis=0), misfit.rows_at(means.time)
     part = xp.floor((time - border) / (seconds * round(SETTINGS.windows.mark_spacing * rows)))
     marks, moving = xp.diff(part, prepend=part[:1]) != 0, problem.pacing.moving_until - problem.pacing.moving_from
     return Layout(own_time, tempo, marks, xp.where(whole, np.inf, problem.longest_window), moving)
@@ -175,6 +175,6 @@ def _rest_drift(problem: Problem, levels: Array, strides: Array, whole: Array) -
     sizes = xp.where(whole, lengths(strides / problem.by_column(levels)[None]), 0)
     # Weight the samples by the time that they cover, since a cursor may not be sampled while it rests.
     order = xp.argsort(sizes)
-    passed = running_sum((xp.diff(problem.time, append=problem.time[-1:]) * whole)[order])
+    passed = (xp.diff(problem.time, append=problem.time[-1:]) * whole)[order].cumsum(axis=0)
     strays = sizes[order[xp.sum(passed < tuned.quiet_share * passed[-1])]] / strides.shape[1] ** 0.5
     return xp.minimum(tuned.drift_over_stride * strays, tuned.most_drift * xp.max(problem.size / levels))

@@ -11,21 +11,20 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
-from jaxjerk.fit.chain import Chain, residuals_near
+from jaxjerk.fit.chain import Chain, in_columns, residuals_near
 from jaxjerk.fit.problem import Problem, Shape, level_of_the_error
 from jaxjerk.fit.settings import SETTINGS
 from jaxjerk.fit.travel import vectors
-from jaxjerk.geometry import quaternion
-from jaxjerk.model.numerics import lengths, running_sum
+from jaxjerk.model.numerics import lengths
 from jaxjerk.model.samples import Samples, paths_of
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.model.whitening import LAGS
 from jaxjerk.search.counts import Found, Job, in_single_precision, search
 from jaxjerk.search.goal import Goal, noise_cost
 from jaxjerk.search.lanes import run_loop
-from jaxjerk.search.projection import inner
 from jaxjerk.search.settings import NEAR_NOISE
 from jaxjerk.search.timing import OVERHANG, Limits, Timing, Window
+from jaxjerk.solvers.dense import inner
 from jaxjerk.solvers.levenberg_marquardt import choose
 
 FEWEST_ROWS = 4 * LAGS  # of a window, however far apart they are
@@ -140,7 +139,7 @@ def _is_by_length(problem: Problem, sweep: Sweep) -> Array:
 
 
 def arc_length(path: Array) -> Array:
-    return running_sum(lengths(jnp.diff(path, axis=0, prepend=path[:1])))
+    return lengths(jnp.diff(path, axis=0, prepend=path[:1])).cumsum(axis=0)
 
 
 def _path(problem: Problem, chain: Chain, sweep: Sweep, view: _View, own: Submovements) -> tuple[Array, Array]:
@@ -150,22 +149,21 @@ def _path(problem: Problem, chain: Chain, sweep: Sweep, view: _View, own: Submov
     """
     first, rows, tuned = chain.first_under_way(view.rows.time[0], sweep.frozen), view.rows, SETTINGS.windows
     left = residuals_near(chain, rows, first, chain.used - first)
-    misses = [part for part in (left.position, left.velocity) if part is not None]
+    misses = errors = in_columns(left)
     level = problem.level
     if left.rotation is not None:
         turned = paths_of(Samples(rows.time, rotation=left.rotation))[0]
         by_length = jnp.pad(arc_length(turned)[:, None], ((0, 0), (0, 2)))
-        misses.append(jnp.where(_is_by_length(problem, sweep), by_length, turned))
+        misses = errors.at[:, -3:].set(jnp.where(_is_by_length(problem, sweep), by_length, turned))
 
         # While much is unexplained, the search would add submovements that only fit the error of the others.
-        errors = jnp.concatenate([*misses[:-1], quaternion.to_rotvec(left.rotation)], axis=1)
         squares = problem.by_channel(jnp.sum(rows.weight[:, None] * errors**2, axis=0)) / problem.axes
         eased = level_of_the_error(
             problem.noise, (squares - problem.noise**2 * jnp.sum(rows.weight > 0)) / jnp.sum(rows.weight)
         )
         level = jnp.where(sweep.passes <= tuned.easing_passes, jnp.clip(eased, level, problem.rough), level)
         level = jnp.where(sweep.warm, level, problem.rough)
-    return jnp.concatenate(misses, axis=1) + inner(own.progress(rows.time, problem.order), vectors(own).T), level
+    return misses + inner(own.progress(rows.time, problem.order), vectors(own).T), level
 
 
 def _job(problem: Problem, sweep: Sweep, view: _View, before: Chain, path: Array, level: Array, probing: Any) -> Job:

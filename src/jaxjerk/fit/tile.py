@@ -18,7 +18,8 @@ from jaxjerk.model.objective import Samples, Scalar, Weights
 from jaxjerk.model.submovements import Submovements
 from jaxjerk.model.whitening import whiten
 from jaxjerk.search.priors import timing_priors
-from jaxjerk.search.projection import inner, profile_rows, short_inner
+from jaxjerk.search.projection import profile_rows
+from jaxjerk.solvers.dense import inner, short_inner
 
 
 class Tile(NamedTuple):

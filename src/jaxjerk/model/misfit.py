@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from jaxjerk.model.numerics import Array, in_blocks, interpolated, only_if, positive, root, running_sum, shifts
+from jaxjerk.model.numerics import Array, in_blocks, interpolated, only_if, positive, root, shifts
 from jaxjerk.model.roughness import ORDER, roughness
 from jaxjerk.model.samples import Rests
 from jaxjerk.model.whitening import LAGS, banded_whitening
@@ -130,7 +130,7 @@ def misfit_whitening(time: Array, path: Array, weight: Array, misfit: Misfit, ax
         return xp.concatenate([squared[None], _local_means(own, xp.stack([squared, rough]), kept, misfit.spread)])
 
     # On this clock the tempo is 1 throughout.
-    own = time + running_sum(xp.diff(time, prepend=time[:1]) * (1 / misfit.tempo_at(time) - 1))
+    own = time + (xp.diff(time, prepend=time[:1]) * (1 / misfit.tempo_at(time) - 1)).cumsum(axis=0)
     speed_squared, *local = in_blocks(speeds, (own, kept, rough, path.T), REACH + NARROW_REACH)
     speed, usual_speed = root(speed_squared), root(local[0])
     recent_speed = _fading_maximum(own, xp.where(kept, usual_speed, 0), misfit.memory)
@@ -165,7 +165,7 @@ def _whitening(
     tremor = misfit.tremor / root(1 + (2 * misfit.tremor_hz * misfit.row) ** 2)
     cycles = (time[None] - earlier(time)) * misfit.tremor_hz
     covariance += tremor**2 * xp.exp(-0.5 * (cycles / TREMOR_CYCLES) ** 2) * xp.cos(2 * np.pi * cycles)
-    return banded_whitening(covariance, earlier(kept) & kept[None]) * kept[None]
+    return banded_whitening(covariance, kept) * kept[None]
 
 
 def _roughness_of_each(time: Array, path: Array, weight: Array) -> Array:

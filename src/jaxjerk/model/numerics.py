@@ -49,11 +49,6 @@ def for_each(function: Callable[[Any], Any], items: list[Any]) -> Any:
     return stacked([function(item) for item in items])
 
 
-def running_sum(values: Array) -> Array:
-    """Return the cumulative sum along the first axis."""
-    return values.cumsum(axis=0)
-
-
 def shifts(values: Array, lags: range) -> list[Array]:
     """Return, for each lag, the values that lie so far ahead on the last axis, with the ends held.
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from jaxjerk.errors import JaxJerkError
 from jaxjerk.geometry import host_quaternion, quaternion
-from jaxjerk.model.numerics import Array, positive, running_sum
+from jaxjerk.model.numerics import Array, positive
 from jaxjerk.recording import Recording
 from jaxjerk.scipy_rotation import as_wxyz
 
@@ -76,9 +76,7 @@ def selected(samples: Samples, kept: Array) -> Samples:
     if isinstance(samples.time, np.ndarray):
         return samples if kept.all() else Samples(*(None if part is None else part[kept] for part in samples))
     index, count = jnp.arange(len(kept)), jnp.sum(kept)
-    rows = (
-        jnp.zeros_like(index).at[jnp.where(kept, running_sum(kept.astype(int)) - 1, len(kept))].set(index, mode="drop")
-    )
+    rows = jnp.zeros_like(index).at[jnp.where(kept, kept.cumsum() - 1, len(kept))].set(index, mode="drop")
     held = jax.tree.map(lambda part: part[jnp.where(index < count, rows, rows.max())], samples)
     return held._replace(time=held.time + jnp.maximum(index - count + 1, 0), weight=held.weight * (index < count))
 
@@ -94,7 +92,7 @@ def paths_of(samples: Samples) -> list[Array]:
         paths.append(host_quaternion.summed_steps(samples.rotation))
     elif samples.rotation is not None:
         steps = quaternion.multiply(samples.rotation[1:], quaternion.conjugate(samples.rotation[:-1]))
-        paths.append(running_sum(jnp.pad(quaternion.to_rotvec(steps), ((1, 0), (0, 0)))))
+        paths.append(jnp.pad(quaternion.to_rotvec(steps), ((1, 0), (0, 0))).cumsum(axis=0))
     return paths
 
 
@@ -111,10 +109,10 @@ def averaged(samples: Samples, seconds: Any, border: Any = 0.0, rests: Rests = N
     seconds = seconds + 0 * samples.time
     bins = xp.floor((rests.shortened(samples.time) - border) / seconds + ROW_OFFSET)
     changes = (bins[1:] != bins[:-1]) | (seconds[1:] != seconds[:-1])
-    row = running_sum(xp.pad(changes, (1, 0)).astype(int))
+    row = xp.pad(changes, (1, 0)).astype(int).cumsum(axis=0)
     if rotation is not None:
         flips = xp.sum(rotation[1:] * rotation[:-1], axis=1) < 0
-        rotation = xp.where(running_sum(xp.pad(flips, (1, 0)).astype(int))[:, None] % 2, -rotation, rotation)
+        rotation = xp.where(xp.pad(flips, (1, 0)).astype(int).cumsum(axis=0)[:, None] % 2, -rotation, rotation)
     parts = [samples.time[:, None], samples.position, rotation, samples.velocity]
     values = xp.concatenate([part for part in parts if part is not None], axis=1)
 

@@ -27,14 +27,17 @@ def whiten_padded(whitening: Array, padded: Array) -> Array:
 def banded_whitening(covariance: Array, exists: Array) -> Array:
     """Return the whitening for (lags, n) covariances of each residual with itself and with those before it.
 
-    `exists` marks the residuals that there are, in the same layout. For column i, invert the covariance matrix of those
-    few residuals, and divide its first row by the square root of its first entry. The matrices are tiny, so Gaussian
-    elimination is written out, for all columns at once.
+    `exists` marks the residuals that there are. For column i, invert the covariance matrix of those few residuals, and
+    divide its first row by the square root of its first entry. The matrices are tiny, so Gaussian elimination is
+    written out, for all columns at once.
     """
     xp, (size, rows) = covariance.__array_namespace__(), covariance.shape
-    exists = exists & (xp.arange(rows)[None] >= xp.arange(size)[:, None])  # a roll must not bring in the other end
+
+    def earlier(values: Array, lag: int) -> Array:
+        return xp.pad(values, (lag, 0))[:rows]
+
     matrix = {
-        (near, far): xp.where(exists[far], xp.roll(covariance[far - near], near), float(near == far))
+        (near, far): xp.where(exists & earlier(exists, far), earlier(covariance[far - near], near), float(near == far))
         for far in range(size)
         for near in range(far + 1)
     }

@@ -8,9 +8,9 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float
 
 from jaxjerk.model.objective import Scalar
-from jaxjerk.search.projection import short_inner
 from jaxjerk.search.settings import SETTINGS
 from jaxjerk.search.timing import Timing, Window
+from jaxjerk.solvers.dense import short_inner
 
 
 def cancellation(window: Window, timing: Timing, vectors: Float[Array, "k d"], exact: Bool[Array, ""]) -> Scalar:

@@ -10,9 +10,10 @@ from jaxtyping import Array, Float
 
 from jaxjerk.model.objective import Scalar
 from jaxjerk.model.profile import Profile
-from jaxjerk.search.projection import inner, profile_rows
+from jaxjerk.search.projection import profile_rows
 from jaxjerk.search.settings import SETTINGS
 from jaxjerk.search.timing import Timing, Window, append
+from jaxjerk.solvers.dense import inner
 from jaxjerk.solvers.levenberg_marquardt import choose
 
 TINY = 1e-20

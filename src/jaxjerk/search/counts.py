@@ -14,9 +14,9 @@ from jaxjerk.search.descent import Point, is_worthwhile, timing_descent
 from jaxjerk.search.goal import Goal
 from jaxjerk.search.lanes import Loop, side_by_side
 from jaxjerk.search.moves import CHANGE_OF_COUNT, LEAST_COUNT, Move, propose
-from jaxjerk.search.projection import short_inner
 from jaxjerk.search.settings import NEAR_NOISE, SETTINGS
 from jaxjerk.search.timing import Timing, Window, confine
+from jaxjerk.solvers.dense import short_inner
 from jaxjerk.solvers.levenberg_marquardt import Descent, choose
 
 # Moves in the order in which to try them, each with the count to start from, less the best count.

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jax.scipy.linalg import cho_solve
 from jaxtyping import Array, Float
 
 from jaxjerk.model.objective import Scalar
 from jaxjerk.search.goal import Goal
 from jaxjerk.search.priors import timing_priors
-from jaxjerk.search.projection import cholesky, project, short_inner
+from jaxjerk.search.projection import project
 from jaxjerk.search.settings import SETTINGS
 from jaxjerk.search.timing import Timing, Window, confine
+from jaxjerk.solvers.dense import cholesky, short_inner, solve_factored
 from jaxjerk.solvers.levenberg_marquardt import Descent, Method
 
 
@@ -65,7 +65,7 @@ def _step(window: Window, point: Point, damping: Scalar) -> tuple[Timing, Scalar
     # Adding 1 / duration² damps even the slots that explain nothing, whose curvature is 0.
     stiffness = damping * (jnp.diagonal(point.curvature) + 1 / jnp.tile(duration, 2) ** 2)
     matrix = point.curvature * (free[:, None] & free[None, :]) + jnp.diag(stiffness)
-    step = cho_solve((cholesky(matrix), True), point.downhill * free)
+    step = solve_factored(cholesky(matrix), point.downhill * free)
     onset_step, duration_step = jnp.split(step, 2)
     reach = jnp.maximum(jnp.abs(onset_step), jnp.abs(onset_step + duration_step)) / (
         SETTINGS.descent.longest_step * duration

@@ -4,14 +4,14 @@ from enum import IntEnum
 
 import jax
 import jax.numpy as jnp
-from jax.scipy.linalg import solve_triangular
 from jaxtyping import Array
 
 from jaxjerk.model.whitening import whiten_padded
 from jaxjerk.search.candidates import TINY, Candidates
-from jaxjerk.search.projection import Projection, cholesky, inner, padded_time, project, short_inner
+from jaxjerk.search.projection import Projection, padded_time, project
 from jaxjerk.search.settings import SETTINGS
 from jaxjerk.search.timing import Timing, Window, append, remove
+from jaxjerk.solvers.dense import cholesky, inner, inverse_of_lower, short_inner
 
 
 class Move(IntEnum):
@@ -58,7 +58,7 @@ def _inverse_factor(fit: Projection) -> Array:
     energy = jnp.sum(fit.rows[len(fit.factor) :][:size] ** 2, axis=1)
     corner = cholesky(fit.schur[:size, :size] + jnp.diag(SETTINGS.moves.give_way * energy + (energy == 0)))
     # Invert by blocks, because BLAS would spread one larger solve over threads, at many times the cost.
-    top, bottom = (solve_triangular(f, jnp.eye(len(f), dtype=f.dtype), lower=True) for f in (fit.factor, corner))
+    top, bottom = inverse_of_lower(fit.factor), inverse_of_lower(corner)
     cross = -inner(bottom, inner(top.T, fit.overlap[:, :size].T))
     return jnp.block([[top, jnp.zeros_like(cross.T)], [cross, bottom]])
 

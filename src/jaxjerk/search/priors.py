@@ -5,7 +5,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float
 
 from jaxjerk.model.objective import Scalar, Weights, too_soon
-from jaxjerk.search.projection import short_inner
+from jaxjerk.solvers.dense import short_inner
 
 
 def timing_priors(

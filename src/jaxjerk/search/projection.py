@@ -1,16 +1,15 @@
 """Variable projection: with the timings fixed, the vectors are a small ridge regression."""
 
-import functools
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jax.scipy.linalg import solve_triangular
 from jaxtyping import Array, Float
 
 from jaxjerk.model.profile import Profile
 from jaxjerk.model.whitening import whiten, whiten_padded
 from jaxjerk.search.timing import Timing, Window
+from jaxjerk.solvers.dense import cholesky, inner, short_inner, solve_lower, solve_upper
 
 
 class Projection(NamedTuple):
@@ -27,22 +26,6 @@ class Projection(NamedTuple):
     residual: Float[Array, "d n"]  # whitened data minus model
 
 
-def inner(a: Array, b: Array) -> Array:
-    """Return a bᵀ at full precision, which is not a GPU's default."""
-    return jnp.matmul(a, b.T, precision="highest")
-
-
-def short_inner(a: Array, b: Array) -> Array:
-    """Return aᵀ b for a short first axis. It is unrolled, so that XLA can fuse it with other work."""
-    return functools.reduce(jnp.add, (a[row, :, None] * b[row, None, :] for row in range(len(a))))
-
-
-def cholesky(matrix: Array) -> Array:
-    """Return the lower factor of a symmetric matrix from its upper triangle, or NaN if it is not positive definite."""
-    # LAPACK wants column-major order, which the transpose has without a copy.
-    return jax.lax.linalg.cholesky(matrix.T, symmetrize_input=False)
-
-
 def project(window: Window, timing: Timing, order: int) -> Projection:
     """Solve for the start and the vectors. `order` is 0 for positions and 1 for velocities."""
     slots, dims = len(timing.onset), window.value.shape[1]
@@ -53,8 +36,8 @@ def project(window: Window, timing: Timing, order: int) -> Projection:
     ridge = jnp.where(timing.active, jnp.maximum(window.weights.ridge, 1e-10), 1)
     ridge = jnp.pad(ridge, (1, 0), constant_values=order) + 4 * jnp.finfo(gram.dtype).eps * gram.diagonal()[:basis]
     factor = cholesky(gram[:basis, :basis] + jnp.diag(ridge))
-    overlap = solve_triangular(factor, gram[:basis, basis:], lower=True)
-    coefficients, overlap = solve_triangular(factor, overlap[:, -dims:], lower=True, trans="T"), overlap[:, :-dims]
+    overlap = solve_lower(factor, gram[:basis, basis:])
+    coefficients, overlap = solve_upper(factor, overlap[:, -dims:]), overlap[:, :-dims]
     schur = gram[basis:-dims, basis:-dims] - short_inner(overlap, overlap)
 
     # The Gram matrix gives the squared error too, but as a small difference of large numbers, which float32 loses.

@@ -9,7 +9,7 @@ from jaxjerk.geometry import quaternion
 from jaxjerk.model.profile import MINIMUM_JERK, Profile
 from jaxjerk.model.samples import Samples, usable
 from jaxjerk.model.submovements import Submovements
-from jaxjerk.search.projection import inner
+from jaxjerk.solvers.dense import inner, solve
 
 RIDGE = 1e-5  # as a share of the total weight; it keeps rough timings from getting large vectors that cancel
 
@@ -54,7 +54,7 @@ def _regression(basis: Array, values: Array, weight: Array, offset: bool = True)
     mean_basis, mean_values = (offset * inner(share[None], part.T) for part in (basis, values))
     rows = (basis - mean_basis).T
     gram = inner(rows * share[None], rows) + RIDGE * jnp.eye(len(rows), dtype=rows.dtype)
-    vectors = jnp.linalg.solve(gram, inner(rows * share[None], (values - mean_values).T))
+    vectors = solve(gram, inner(rows * share[None], (values - mean_values).T))
     return (mean_values - inner(mean_basis, vectors.T))[0], vectors
 
 

@@ -5,16 +5,13 @@ spans share. Each control point has `freedom` unknowns. With the control points 
 matrices is block tridiagonal, with a dense border for the shared unknowns.
 """
 
-from functools import partial
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jax.scipy.linalg import cho_solve, solve_triangular
 from jaxtyping import Array, Float
 
-product = partial(jnp.matmul, precision="highest")
-_cholesky = partial(jnp.linalg.cholesky, symmetrize_input=False)
+from jaxjerk.solvers.dense import cholesky, product, solve_factored, solve_lower, solve_upper
 
 
 class Cholesky(NamedTuple):
@@ -30,19 +27,19 @@ class Cholesky(NamedTuple):
 
         def forward(carried: Array, group: tuple[Array, ...]) -> tuple[Array, Array]:
             diagonal, coupling, right = group
-            solved = solve_triangular(diagonal, right - carried, lower=True)
+            solved = solve_lower(diagonal, right - carried)
             return product(solved, coupling), solved
 
         def backward(later: Array, group: tuple[Array, ...]) -> tuple[Array, Array]:
             diagonal, coupling, right = group
-            solved = solve_triangular(diagonal, right - product(coupling, later), lower=True, trans="T")
+            solved = solve_upper(diagonal, right - product(coupling, later))
             return solved, solved
 
         groups, size, _ = self.diagonal.shape
         right = jnp.pad(controls.ravel(), (0, groups * size - controls.size)).reshape(groups, size)
         zero = jnp.zeros(size, right.dtype)
         half = jax.lax.scan(forward, zero, (self.diagonal, self.coupling, right))[1]
-        shared = cho_solve((self.corner, True), shared - jnp.sum(self.border * half[..., None], axis=(0, 1)))
+        shared = solve_factored(self.corner, shared - jnp.sum(self.border * half[..., None], axis=(0, 1)))
         half -= product(self.border, shared)
         whole = jax.lax.scan(backward, zero, (self.diagonal, self.coupling, half), reverse=True)[1]
         return whole.ravel()[: controls.size].reshape(controls.shape), shared
@@ -63,14 +60,14 @@ class Matrix(NamedTuple):
         size = self.diagonal.shape[-1]
 
         def eliminate(carried: Array, row: tuple[Array, Array]) -> tuple[Array, tuple[Array, Array]]:
-            factor = _cholesky(_damped(row[0], damping) - carried[:, :size])
-            rest = solve_triangular(factor, row[1].at[:, size:].add(-carried[:, size:]), lower=True)
+            factor = cholesky(_damped(row[0], damping) - carried[:, :size])
+            rest = solve_lower(factor, row[1].at[:, size:].add(-carried[:, size:]))
             return product(rest[:, :size].T, rest), (factor, rest)
 
         factors, rest = jax.lax.scan(eliminate, jnp.zeros_like(self.beside[0]), (self.diagonal, self.beside))[1]
         coupling, border = rest[..., :size], rest[..., size:]
         corner = _damped(self.corner, damping) - product(border.mT, border).sum(axis=0)
-        return Cholesky(factors, coupling, border, _cholesky(corner))
+        return Cholesky(factors, coupling, border, cholesky(corner))
 
 
 def assembled(matrices: Float[Array, "spans e e"], degree: int, freedom: int) -> Matrix:

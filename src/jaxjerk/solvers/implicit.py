@@ -14,10 +14,7 @@ from jax.extend.core import ClosedJaxpr, jaxpr_as_fun
 from jax.flatten_util import ravel_pytree
 from jaxtyping import Array
 
-from jaxjerk.solvers.banded import product
-
-# An eigenvalue of the scaled Hessian below this many machine epsilons counts as zero.
-NULL = 10
+from jaxjerk.solvers.dense import product, pseudo_inverse
 
 
 class ImplicitLoss:
@@ -73,7 +70,7 @@ def _attached_with_tangent(loss: Callable[..., Array], block: int | None, primal
 def _solver(gradient: Callable[[Array], Array], flat: Array, block: int | None) -> Callable[[Array], Array]:
     """Return the product with the Hessian's pseudo-inverse. It is block tridiagonal if a block's size is given."""
     if block is None or len(flat) <= 3 * block:
-        return partial(product, _pseudo_inverse(jax.jacfwd(gradient)(flat)))
+        return partial(product, _scaled_inverse(jax.jacfwd(gradient)(flat)))
     blocks, times_hessian = -(-len(flat) // block), jax.linearize(gradient, flat)[1]
 
     def in_blocks(vector: Array) -> Array:
@@ -91,7 +88,7 @@ def _solver(gradient: Callable[[Array], Array], flat: Array, block: int | None) 
 
     def eliminate(inverse: Array, row: tuple[Array, Array]) -> tuple[Array, tuple[Array, Array]]:
         factor = product(row[1], inverse)
-        inverse = _pseudo_inverse(row[0] - product(factor, row[1].T))
+        inverse = _scaled_inverse(row[0] - product(factor, row[1].T))
         return inverse, (factor, inverse)
 
     factors, inverses = jax.lax.scan(eliminate, 0 * diagonal[0], (diagonal, before))[1]
@@ -109,8 +106,8 @@ def _solver(gradient: Callable[[Array], Array], flat: Array, block: int | None) 
     return solve
 
 
-def _pseudo_inverse(hessian: Array) -> Array:
+def _scaled_inverse(hessian: Array) -> Array:
     diagonal = jax.lax.stop_gradient(abs(jnp.diagonal(hessian)))
     scale = jnp.where(diagonal > 0, diagonal, jnp.inf) ** -0.5  # the parameters may differ in their units
     scale = jnp.outer(scale, scale)
-    return scale * jnp.linalg.pinv(hessian * scale, NULL * jnp.finfo(hessian.dtype).eps, hermitian=True)
+    return scale * pseudo_inverse(hessian * scale)

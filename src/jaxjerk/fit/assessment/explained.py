@@ -6,7 +6,7 @@ from jaxtyping import Array, Float
 from jaxjerk.fit.problem import Problem
 from jaxjerk.geometry import quaternion
 from jaxjerk.model.numerics import first_after, positive
-from jaxjerk.search.projection import inner
+from jaxjerk.solvers.dense import inner, main_axis
 
 
 def explained_squares(problem: Problem, residuals: Array) -> dict[str, Float[Array, " 2"]]:
@@ -36,5 +36,5 @@ def _sums(weight: Array, misses: Array, values: Array) -> Array:
 
 def _from_the_mean(rotation: Array, weight: Array) -> Array:
     """Return rotation vectors from the mean rotation, which is the quaternions' main axis."""
-    mean = jnp.linalg.eigh(inner(rotation.T * weight[None], rotation.T)).eigenvectors[:, -1]
+    mean = main_axis(inner(rotation.T * weight[None], rotation.T))
     return quaternion.to_rotvec(quaternion.multiply(rotation, quaternion.conjugate(mean)[None]))

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jax.scipy.linalg import solve_triangular
 from jaxtyping import Array, Float
 
-from jaxjerk.fit.chain import Chain, residuals_near
+from jaxjerk.fit.chain import Chain, in_columns, residuals_near
 from jaxjerk.fit.equations import TILE
 from jaxjerk.fit.problem import Problem
 from jaxjerk.fit.travel import vectors
@@ -15,7 +14,7 @@ from jaxjerk.geometry import quaternion
 from jaxjerk.model.numerics import lengths, positive
 from jaxjerk.model.objective import whitened_errors
 from jaxjerk.model.whitening import LAGS, whiten
-from jaxjerk.search.projection import cholesky, inner
+from jaxjerk.solvers.dense import cholesky, inner, solve_lower
 
 MOMENTS = 4  # the changes of a bell that are tried: of its centre, its width, its skewness and its kurtosis
 
@@ -46,10 +45,8 @@ def _of_slot(problem: Problem, chain: Chain, levels: Array, slot: Array) -> Depa
     whitening *= (counted | ((index < LAGS) & (start == 0)))[None]
 
     first, last = chain.first_under_way(rows.time[0], slot), chain.last_begun(onset + 2 * duration, slot)
-    left = residuals_near(chain, rows, first, last + 1 - first)
-    errors = [part for part in (left.position, left.velocity) if part is not None]
-    errors += [] if left.rotation is None else [quaternion.to_rotvec(left.rotation)]
-    residuals = whitened_errors(jnp.concatenate(errors, axis=1) / levels[None], rows, whitening)
+    errors = in_columns(residuals_near(chain, rows, first, last + 1 - first))
+    residuals = whitened_errors(errors / levels[None], rows, whitening)
     vector = vectors(own)[0] / levels
     if rows.rotation is not None:  # the whitened residuals of a rotation are in the body frame
         middle = rows.rotation[jnp.argmin(abs(rows.time - onset - duration / 2))]
@@ -63,6 +60,6 @@ def _of_slot(problem: Problem, chain: Chain, levels: Array, slot: Array) -> Depa
     basis = whiten(whitening, jnp.stack([own.profile(phase, order), *changes]))
     basis /= positive(lengths(basis))[:, None]
     gram = inner(basis, basis) + jnp.finfo(basis.dtype).eps ** 0.5 * jnp.eye(len(basis), dtype=basis.dtype)
-    scores = solve_triangular(cholesky(gram), inner(basis, residuals), lower=True)[1:]
+    scores = solve_lower(cholesky(gram), inner(basis, residuals))[1:]
     flatter = jnp.sum(scores[-1] * vector) / positive(lengths(vector))
     return Departure(jnp.sum(scores**2) / len(levels), jnp.maximum(flatter, 0) ** 2)

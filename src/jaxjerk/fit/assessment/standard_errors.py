@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jax.scipy.linalg import solve_triangular
 from jaxtyping import Array
 
 from jaxjerk.fit.assessment.variances import Variances
@@ -15,7 +14,7 @@ from jaxjerk.geometry import quaternion
 from jaxjerk.model.numerics import lengths, positive, root
 from jaxjerk.model.objective import Weights
 from jaxjerk.model.submovements import Submovements
-from jaxjerk.search.projection import cholesky, inner
+from jaxjerk.solvers.dense import cholesky, inner, inverse_of_lower
 
 # A limb's noise adds up during a movement, and no recording can tell that sum from the vector that was meant.
 LASTING_ERROR = 0.015  # on each axis, as a share of the vector's length
@@ -79,7 +78,7 @@ def _of_part(problem: Problem, chain: Chain, variances: Variances, first: Array,
     sizes = problem.by_column(jnp.maximum(problem.size, variances.level))
     unknown = jnp.tile(UNKNOWN * jnp.concatenate([jnp.full(2, problem.clock.long), sizes]), slots + 1)
     factor = cholesky(curvature + jnp.diag(curvature.diagonal() * 1e4 * jnp.finfo(unknown.dtype).eps + unknown**-2))
-    spread = solve_triangular(factor, jnp.eye(len(factor), dtype=factor.dtype), lower=True).T  # the covariance's root
+    spread = inverse_of_lower(factor).T  # the covariance's root
 
     # Only an unknown that is free in this part has its whole gradient here.
     timing, via = stretch.freedom(part)

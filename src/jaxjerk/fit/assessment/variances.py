@@ -8,7 +8,7 @@ from jaxtyping import Array, Float
 
 from jaxjerk.fit.chain import Chain, residuals_of
 from jaxjerk.fit.problem import Problem
-from jaxjerk.model.numerics import positive, quantile, running_sum
+from jaxjerk.model.numerics import positive, quantile
 from jaxjerk.model.objective import whitened_errors
 from jaxjerk.model.submovements import Submovements
 
@@ -39,7 +39,7 @@ def variances(problem: Problem, chain: Chain, residuals: Array) -> Variances:
 
 
 def _sums_between(time: Array, values: Array, starts: Array, ends: Array) -> Array:
-    running = running_sum(jnp.pad(values, ((1, 0), (0, 0))))
+    running = jnp.pad(values, ((1, 0), (0, 0))).cumsum(axis=0)
     first, last = jnp.searchsorted(time, jnp.stack([starts, ends]))
     return running[last] - running[first]
 
@@ -53,7 +53,7 @@ def _smooth_noise(problem: Problem, model: Submovements, residuals: Array) -> Va
     (time, *_, weight), stated, axes = problem.samples, problem.level_of(problem.request), problem.axes
     unknowns, channels = 1 + 2 / int(problem.dims.sum()), len(problem.dims)  # of a submovement, for each column
     opens = _block_starts(time, model, MEANS_AN_UNKNOWN * unknowns) & (weight > 0)
-    block = running_sum(opens.astype(int)) - 1
+    block = opens.astype(int).cumsum(axis=0) - 1
     sums = jax.ops.segment_sum(
         weight[:, None] * jnp.pad(residuals, ((0, 0), (1, 0)), constant_values=1),
         block,
@@ -88,5 +88,5 @@ def _block_starts(time: Array, model: Submovements, each: float) -> Array:
         .at[jnp.searchsorted(time, edges, side="right")]
         .add(jnp.stack([rates, -rates]), mode="drop")
     )
-    rate = jnp.maximum(running_sum(changes), 1 / positive(quantile(model.duration, model.active, 0.5)))
-    return jnp.diff(jnp.floor(each * running_sum(rate * jnp.diff(time, prepend=0))), prepend=-1) > 0
+    rate = jnp.maximum(changes.cumsum(axis=0), 1 / positive(quantile(model.duration, model.active, 0.5)))
+    return jnp.diff(jnp.floor(each * (rate * jnp.diff(time, prepend=0)).cumsum(axis=0)), prepend=-1) > 0

@@ -3,10 +3,13 @@
 import math
 from typing import Any, NamedTuple
 
-from jaxjerk.model.numerics import Array, interpolated, positive
+import numpy as np
+
+from jaxjerk.model.numerics import Array, interpolated, lengths, positive
 
 # The new times miss the old ones by this share of a step, since the interpolation has no derivative on those.
 OFFSET = 3e-3
+PLACES = 256  # tests of a path's kind look at it in so many places, whatever its length
 
 
 class EvenPath(NamedTuple):
@@ -45,6 +48,10 @@ class EvenPath(NamedTuple):
         earlier, later = (self.xp.take(self.points, before.astype(int) + lag, axis=0, mode="clip") for lag in (0, 1))
         return earlier + (place - before)[..., None] * (later - earlier)
 
+    def times_between(self, first: Any, last: Any) -> Array:
+        """Return `PLACES` evenly spaced times."""
+        return first + (last - first) * self.xp.asarray(np.linspace(0, 1, PLACES), self.points.dtype)
+
     def roughness(self, order: int) -> Array:
         """Return the squared differences of that order around each point, summed over the axes.
 
@@ -59,3 +66,8 @@ class EvenPath(NamedTuple):
             return True
         fourth, eighth = (self.xp.sum(self.roughness(order) * (self.index <= self.last)) for order in (4, 8))
         return 2 * eighth > fourth
+
+
+def width_of(points: Array, start: Array) -> Any:
+    """Return about the greatest distance between the points: that from the one which is furthest from `start`."""
+    return lengths(points - points[lengths(points - start).argmax()][None]).max()

@@ -6,10 +6,9 @@ while sway and motion go further in the longer time. Filters are the tracker's, 
 
 from typing import Any
 
-import numpy as np
 from scipy.special import gammaincinv
 
-from jaxjerk.fit.pacing.even import EvenPath
+from jaxjerk.fit.pacing.even import PLACES, EvenPath
 from jaxjerk.model.numerics import Array, positive, quantile, root
 from jaxjerk.model.roughness import ORDER
 
@@ -20,13 +19,12 @@ SHORTEST_SPAN = 1.5  # in seconds: a shorter path has too few strides
 LOUDEST = 0.08  # as a share of the longest stride: a path that is never quieter than this does not rest
 DOUBT = 1.5  # the factor by which an estimate of noise may be off
 WHITE_DOUBT = 8.0  # a filter leaves no white noise, or else only a far smaller one from rounding
-PLACES = 256  # the path is looked at in so many places, whatever its length
 
 
 def hidden_noise_of(path: EvenPath) -> Any:
     """Return a white noise in each sample that is as harmful as the filtered noise, beyond any that shows."""
     xp, axes = path.xp, path.points.shape[1]
-    time = (path.span - 3 * STRIDE) * xp.asarray(np.linspace(0, 1, PLACES), path.points.dtype)
+    time = path.times_between(0, path.span - 3 * STRIDE)
     unit, start, every = positive(abs(path.points).max()), path.at(time), xp.ones(PLACES, bool)
     one, three = (xp.sum(((path.at(time + strides * STRIDE) - start) / unit) ** 2, axis=1) for strides in (1, 3))
     white = xp.take(path.roughness(ORDER), (time / path.step).astype(int), mode="clip") / unit**2

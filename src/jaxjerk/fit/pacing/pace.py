@@ -19,7 +19,7 @@ import jax
 import numpy as np
 
 from jaxjerk.fit.pacing.even import EvenPath
-from jaxjerk.model.numerics import Array, lengths, positive, root, running_sum
+from jaxjerk.model.numerics import Array, lengths, positive, root
 from jaxjerk.model.roughness import ORDER
 
 BY_SPEED, BY_JERK = 3.75, 32 / 27**0.5  # the factors of the two ratios
@@ -180,7 +180,7 @@ def _differences(axes: Array, reach: Any, last: Any) -> tuple[Array, Array, Arra
         xp.stack([lengths(slope.T), lengths(bend.T) / width**2, lengths(twist.T) / width**3]) * (index <= last)[None]
     )
 
-    running = running_sum(sizes[0] ** 2)
+    running = (sizes[0] ** 2).cumsum(axis=0)
     ahead, behind = (xp.take(running, index + lag, mode="clip") for lag in (NEARBY * reach, -NEARBY * reach))
     nearby = xp.maximum(ahead - behind, 0) / (2 * NEARBY * width) * (index <= last)
     return at + bend / 4 + slope * (xp.minimum(index, last) - centre).astype(axes.dtype)[None], sizes, nearby

@@ -7,7 +7,7 @@ from typing import Any
 
 from jaxjerk.fit.pacing.even import EvenPath
 from jaxjerk.fit.pacing.pace import SMOOTHING, Smoothed, by_level, first_smooth_enough, level_of
-from jaxjerk.model.numerics import Array, positive, running_sum
+from jaxjerk.model.numerics import Array, positive
 
 KNOT_STEPS = 32  # the tempo is read once in so many samples
 FEWEST_KNOTS = 16  # a recording with no more has one pace, which spares trials the time to compile this
@@ -57,6 +57,6 @@ def _local_means(values: Array, steps: Any) -> Array:
         return before + (place - xp.floor(place))[:, None] * (after - before)
 
     for _ in range(2):
-        running = running_sum(xp.pad(values, ((1, 0), (0, 0))))
+        running = xp.pad(values, ((1, 0), (0, 0))).cumsum(axis=0)
         values = (sum_until(running, middles + width) - sum_until(running, middles - width)) / (2 * width)
     return values

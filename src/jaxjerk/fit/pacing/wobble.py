@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from jaxjerk.fit.pacing.even import EvenPath
+from jaxjerk.fit.pacing.even import PLACES, EvenPath, width_of
 from jaxjerk.model.numerics import Array, lengths, only_if, positive, root
 
 INNER = (0.15, 0.85)  # the pace is measured between these shares of the span
@@ -25,7 +25,6 @@ MOST_TRANSIENT = 3.5  # the size of that transient, in RMS distances of the nois
 MOST_KURTOSIS = 1.2, 1.8  # of the velocity, over that of Gaussian noise, and what chance adds in one pace on one axis
 MOST_RHYTHM = 0.33, 1.0  # the same for its autocorrelation, at the lags of `CYCLES`
 CYCLES = np.arange(1.4, 3.0, 0.25)  # in paces: a stroke out and a stroke back
-PLACES = 256  # the path is looked at in so many places, whatever its length
 
 
 def wobble_of(path: EvenPath) -> Any:
@@ -40,7 +39,7 @@ def _wobble_at(path: EvenPath, pace: Any) -> Any:
     """Return that noise if the path winds about, stays in place, never rests and has no rhythm, or else 0."""
     xp, dtype = path.xp, path.points.dtype
     first, last = EDGE * pace, path.span - EDGE * pace
-    time = first + (last - first) * xp.asarray(np.linspace(0, 1, PLACES), dtype)
+    time = path.times_between(first, last)
     centre = xp.mean(path.at(time), axis=0, keepdims=True)
     extent = xp.max(lengths(path.points - centre))
     path = path._replace(points=(path.points - centre) / positive(extent))
@@ -53,10 +52,9 @@ def _wobble_at(path: EvenPath, pace: Any) -> Any:
     axes = xp.trace(covariance) ** 2 / positive(xp.sum(covariance**2))
     chance = 1 / root(positive(axes * paces))
 
-    width = xp.max(lengths(points - points[xp.argmax(lengths(points))][None]))
     least = LEAST_WINDING * xp.maximum(pace / QUICKEST_PACE, 1)
     least *= 1 + (UNFILTERED_WINDING - 1) * path.has_white_noise()
-    winds = axes * paces * xp.mean(lengths(own)) > least * width
+    winds = axes * paces * xp.mean(lengths(own)) > least * width_of(points, 0 * centre)
     stays = (variance < MOST_PROGRESS**2 * xp.trace(covariance)) & (MOST_TRANSIENT**2 * variance * pace > path.step)
 
     gaussian = xp.trace(covariance) ** 2 + 2 * xp.sum(covariance**2)
@@ -72,6 +70,6 @@ def _wobble_at(path: EvenPath, pace: Any) -> Any:
 def _inner_pace(path: EvenPath, lag: Any) -> Any:
     """Return the pace by the ratio of speed to acceleration, away from the ends, whose transients would rule it."""
     xp, unit = path.xp, positive(abs(path.points).max())
-    time = path.span * xp.asarray(np.linspace(*INNER, PLACES), path.points.dtype)
+    time = path.times_between(INNER[0] * path.span, INNER[1] * path.span)
     before, at, after = (path.at(time + lags * lag) / unit for lags in (-1, 0, 1))
     return PACE_FACTOR * lag * root(xp.sum((after - at) ** 2) / positive(xp.sum((after + before - 2 * at) ** 2)))
