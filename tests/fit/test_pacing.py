@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.signal import butter, filtfilt
+from scipy.spatial.transform import Rotation
 from support import noise, progress, wander
 
 from jaxjerk import Samples
@@ -134,3 +135,13 @@ def test_the_beat_of_a_logger_against_its_mouse_does_not_set_the_pace():
         progress(polled, np.array([0.3, 0.6, 1.0]), np.array([0.5, 0.6, 0.5])) @ [[300, 200], [100, 300], [80, -30]]
     )
     assert 0.3 < read(time, path).pace < 0.7
+
+
+def test_a_wrist_that_rings_while_the_hand_moves_does_not_set_the_pace_of_a_pose():
+    time, onsets = np.arange(1800) / 90, np.arange(0.5, 19, 1.2)
+    steps = progress(time, onsets, 0.6)
+    path, angles = steps @ noise((len(onsets), 3), 0.1), steps @ noise((len(onsets), 3), 0.2)[::-1]
+    angles += 0.015 * np.linalg.norm(np.gradient(angles, time, axis=0), axis=1)[:, None] * shaken(time, 0, 7, 1)
+    rotation = Rotation.from_rotvec(angles).as_quat(scalar_first=True)
+    pose = Samples(time, path + noise(path.shape, 2e-4), rotation, weight=np.ones(len(time)))
+    assert pacing_of(pose).pace == pytest.approx(0.6, rel=0.2)

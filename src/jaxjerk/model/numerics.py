@@ -38,15 +38,23 @@ def only_if(condition: Array, compute: Callable[[], Array], otherwise: Array) ->
 
 def for_each(function: Callable[[Any], Any], items: list[Any]) -> Any:
     """Return the stacked results for a few pytrees. JAX compiles the function only once if their shapes are alike."""
-    leaves = [jax.tree.leaves(item) for item in items]
+    return in_sequence(lambda _, item: (None, function(item)), None, items)
+
+
+def in_sequence(function: Callable[[Any, Any], tuple[Any, Any]], carried: Any, items: list[Any]) -> Any:
+    """Do as `for_each`, with a value that each call returns first and the next is given, as in `jax.lax.scan`."""
+    leaves, results = [jax.tree.leaves(item) for item in items], []
     xp = jnp if isinstance(leaves[0][0], jax.Array) else np
 
     def stacked(trees: list[Any]) -> Any:
         return jax.tree.map(lambda *parts: xp.stack(parts), *trees)
 
     if xp is jnp and len(items) > 1 and len({tuple(map(jnp.shape, own)) for own in leaves}) == 1:
-        return jax.lax.map(function, stacked(items))
-    return stacked([function(item) for item in items])
+        return jax.lax.scan(function, carried, stacked(items))[1]
+    for item in items:
+        carried, result = function(carried, item)
+        results.append(result)
+    return stacked(results)
 
 
 def shifts(values: Array, lags: range) -> list[Array]:

@@ -70,18 +70,19 @@ class Smoothed(NamedTuple):
         return xp.stack([weight * part for part in (1, *self.sizes, self.sizes[0] ** 2, self.noise)])
 
 
-def pace_of(path: EvenPath, order: int, hidden_noise: Any, smoothed: Any) -> Pace:
+def pace_of(path: EvenPath, order: int, hidden_noise: Any, smoothed: Any, least: Any) -> Pace:
     """Return the pace of a path that was recorded as positions, or with `order` 1 as velocities.
 
-    `smoothed` is the variance, in squared seconds, of any smoothing that the path has had already.
+    `smoothed` is the variance, in squared seconds, of any smoothing that the path has had already. The path is
+    smoothed at least as much as suits a pace of `least` seconds, though its own may still come out shorter.
     """
     xp = path.xp
 
     def measure(own: Smoothed) -> tuple[tuple[_Level, Array], Any]:
         sums = xp.sum(own.moments(FAINT), axis=1)
-        level = level_of(sums, own, path, smoothed)
-        least = REST_SHARE * root(xp.max(own.nearby)) + REST_NOISES * root(own.gains[0] * sums[5] / positive(sums[0]))
-        moving = own.nearby > least**2
+        level = level_of(sums, own, path, smoothed, least)
+        resting = REST_SHARE * root(xp.max(own.nearby)) + REST_NOISES * root(own.gains[0] * sums[5] / positive(sums[0]))
+        moving = own.nearby > resting**2
         ends = xp.stack([xp.argmax(moving), xp.minimum(len(moving) - 1 - xp.argmax(moving[::-1]), path.last)])
         return (level, ends.astype(sums.dtype)), (level.clarity > 0) & (level.excess <= 0)
 
@@ -110,7 +111,7 @@ def first_smooth_enough(levels: _Level) -> tuple[Array, Array, Array]:
     return duration, after.clarity * xp.where(enough.any(axis=0), 1, GLIDE), chosen
 
 
-def level_of(sums: Array, own: Smoothed, path: EvenPath, smoothed: Any) -> _Level:
+def level_of(sums: Array, own: Smoothed, path: EvenPath, smoothed: Any, least: Any = 0.0) -> _Level:
     """Return what sums of `Smoothed.moments` show."""
     xp, (*sizes, power, noise) = path.xp, (part / positive(sums[0]) for part in sums[1:])
     squares, noises = [size**2 for size in sizes], [gain * noise for gain in own.gains]
@@ -121,7 +122,8 @@ def level_of(sums: Array, own: Smoothed, path: EvenPath, smoothed: Any) -> _Leve
     duration = (1 - JERK_SHARE) * (math.log(BY_SPEED) + speed - acceleration)
     duration += JERK_SHARE * (math.log(BY_JERK) + acceleration - jerk)
     duration += xp.log(positive(power / positive(squares[0]) / BELL_CONTRAST**2)) / 2
-    excess, variance = duration - xp.log(own.variance / SMOOTHING**2) / 2, own.variance + smoothed / path.step**2
+    excess = xp.maximum(duration, xp.log(xp.maximum(least / path.step, 1))) - xp.log(own.variance / SMOOTHING**2) / 2
+    variance = own.variance + smoothed / path.step**2
     duration += xp.log(xp.maximum(1 - BLUR * variance * xp.exp(-2 * duration), 0.25)) / 2
     clear = (squares[0] > CLEAR[0] * noises[0]) & (squares[1] > CLEAR[1] * noises[1]) & (2 * own.reach <= path.last)
     return _Level(excess, duration, clear * squares[0] / positive(squares[0] + CLEAR[0] ** 2 * noises[0]))

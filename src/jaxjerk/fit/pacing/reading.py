@@ -13,7 +13,7 @@ from jaxjerk.fit.pacing.tempo import FEWEST_KNOTS, KNOT_STEPS, SETTLED, drift_of
 from jaxjerk.fit.pacing.tremor import Tremor, tremor_of, without_tremor
 from jaxjerk.fit.pacing.wobble import wobble_of
 from jaxjerk.fit.settings import SETTINGS
-from jaxjerk.model.numerics import Array, for_each, only_if, positive
+from jaxjerk.model.numerics import Array, for_each, in_sequence, only_if, positive
 from jaxjerk.model.samples import Samples, paths_of
 from jaxjerk.recording import FEWEST_SAMPLES
 
@@ -47,7 +47,8 @@ def pacing_of(samples: Samples, drifting: bool = True) -> Pacing:
     hertz, sizes = for_each(tremor_of, even)
     hertz = hertz[xp.argmax(hertz > 0)]
     paths = [(path, Tremor(hertz, size)) for path, size in zip(even, sizes, strict=True)]
-    (seconds, clarity, moving_from, moving_until), hidden, noise, gliding = for_each(partial(_channel, order), paths)
+    channels = in_sequence(partial(_channel, order), 0 * span, paths)
+    (seconds, clarity, moving_from, moving_until), hidden, noise, gliding = channels
     clear = clarity > 0
     shares = clarity / positive(seconds)  # the pace is nearer to that of the quicker channel
     pace = xp.sum(clarity) / positive(xp.sum(shares))
@@ -61,23 +62,24 @@ def pacing_of(samples: Samples, drifting: bool = True) -> Pacing:
 
     def tempo() -> Array:
         drifts = for_each(drift, list(zip(paths, noise, seconds, strict=True))) * ~gliding[:, None, None]
-        return tempo_of(xp.sum(shares[:, None, None] * drifts, axis=0) / positive(xp.sum(shares)), paces)
+        return tempo_of(clarity[0] * drifts[0] + (1 - clarity[0]) * drifts[-1], paces)  # here too, the position leads
 
     drifts = (paces > SETTLED[0]) & (xp.sum(kept) > FEWEST_KNOTS * KNOT_STEPS)
     tempos = only_if(drifts, tempo, steady[0]) if drifting and len(steady[0]) > FEWEST_KNOTS else steady[0]
     return Pacing(pace, moving_from, moving_until, hertz, sizes, hidden, tempos, steady[1])
 
 
-def _channel(order: int, channel: tuple[EvenPath, Tremor]) -> tuple[Pace, Any, Any, Any]:
-    """Return a channel's pace, its hidden noise, the noise that the pace allows for, and whether it glides.
+def _channel(order: int, lead: Any, channel: tuple[EvenPath, Tremor]) -> tuple[Any, tuple[Pace, Any, Any, Any]]:
+    """Return the next `lead`, and a channel's pace, hidden noise, the noise that it allows for, and whether it glides.
 
-    A channel of nothing but noise has no clarity.
+    A channel of nothing but noise has no clarity. A wrist rings at about 7 Hz whenever the hand moves, which would set
+    the pace of its rotation. So the position leads: the rotation is smoothed at least as much as it was.
     """
     (path, tremor), usual = channel, SETTINGS.clock.usual_pace
     steady, smoothed, remains = without_tremor(path, tremor)
     hidden = (tremor.hertz == 0) * hidden_noise_of(path) if order == 0 else 0 * tremor.hertz
     noise = hidden + remains * (2 * np.pi * tremor.hertz * path.step) ** order
-    pace, wobble = pace_of(steady, order, noise, smoothed), wobble_of(path) / path.step**order
+    pace, wobble = pace_of(steady, order, noise, smoothed, lead), wobble_of(path) / path.step**order
     gliding = glides(steady, pace.seconds, usual)
     pace = pace._replace(seconds=path.xp.where(gliding, usual, pace.seconds), clarity=pace.clarity * (wobble == 0))
-    return pace, path.xp.maximum(hidden, wobble), noise, gliding
+    return pace.seconds * pace.clarity, (pace, path.xp.maximum(hidden, wobble), noise, gliding)

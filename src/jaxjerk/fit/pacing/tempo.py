@@ -40,7 +40,7 @@ def drift_of(path: EvenPath, order: int, hidden_noise: Any, smoothed: Any, pace:
 
 
 def tempo_of(drift: Array, paces: Any) -> Array:
-    """Return the tempo at each knot, from a mean of `drift_of` over the channels, for a motion of so many paces."""
+    """Return the tempo at each knot, from the `drift_of` of a motion of so many paces."""
     xp, mean = drift.__array_namespace__(), drift[0] / (drift[1] + DOUBT)
     share = xp.clip((paces - SETTLED[0]) / (SETTLED[1] - SETTLED[0]), 0, 1)
     return xp.exp(share * mean**3 / (mean**2 + STEADY**2))
