@@ -13,7 +13,7 @@ from jaxjerk.fit.problem import Problem
 from jaxjerk.fit.settings import SETTINGS
 from jaxjerk.model.objective import Scalar
 from jaxjerk.search.lanes import Loop
-from jaxjerk.search.timing import onset_order
+from jaxjerk.search.timing import slot_order
 from jaxjerk.solvers.dense import cholesky, inner, solve_factored
 from jaxjerk.solvers.levenberg_marquardt import Descent, Method, choose
 
@@ -195,7 +195,7 @@ def _spread_out(terms: Float[Array, "k 2 stride"]) -> Float[Array, "unknowns unk
 def _sorted(part: Chain) -> Any:
     """Return the part in onset order again. Displacements commute, so they may pass each other."""
     model = part.model
-    order = onset_order(model.onset, model.active)
+    order = slot_order(model.onset, model.active)
     return part.with_model(
         model._replace(**{name: getattr(model, name)[order] for name in ("onset", "duration", "displacement")})
     )

@@ -13,7 +13,7 @@ from jaxjerk.search.candidates import candidates, pursue
 from jaxjerk.search.descent import Point, is_worthwhile, timing_descent
 from jaxjerk.search.goal import Goal
 from jaxjerk.search.lanes import Loop, side_by_side
-from jaxjerk.search.moves import CHANGE_OF_COUNT, LEAST_COUNT, Move, propose
+from jaxjerk.search.moves import CHANGE_OF_COUNT, LEAST_COUNT, YIELDS, Move, propose
 from jaxjerk.search.settings import NEAR_NOISE, SETTINGS
 from jaxjerk.search.timing import Timing, Window, confine
 from jaxjerk.solvers.dense import short_inner
@@ -21,20 +21,11 @@ from jaxjerk.solvers.levenberg_marquardt import Descent, choose
 
 # Moves in the order in which to try them, each with the count to start from, less the best count.
 WHEN_EXPLAINED = [
-    *[
-        (move, 0)
-        for move in (Move.YIELD, Move.TIGHTEN, Move.HALVE, Move.INSERT, Move.MERGE, Move.SHAKE, Move.SHAKE_BACK)
-    ],
-    *[
-        (Move.MERGE, 1),
-        (Move.YIELD, 1),
-        (Move.YIELD_NEXT, 0),
-        (Move.TIGHTEN, -1),
-        (Move.SHAKE, -1),
-        (Move.SHAKE_BACK, -1),
-        (Move.LOOSEN, -1),
-        (Move.LOOSEN, 0),
-    ],
+    *[(move, 0) for move in (Move.YIELD, Move.TIGHTEN, Move.HALVE, Move.INSERT)],
+    *[(Move.YIELD + passed_over, 0) for passed_over in range(1, YIELDS)],
+    *[(Move.MERGE, 0), (Move.SHAKE, 0), (Move.SHAKE_BACK, 0), (Move.MERGE, 1), (Move.YIELD, 1)],
+    *[(move, -1) for move in (Move.TIGHTEN, Move.SHAKE, Move.SHAKE_BACK, Move.LOOSEN)],
+    (Move.LOOSEN, 0),
 ]
 WHEN_UNEXPLAINED = [
     *[(move, 0) for move in (Move.INSERT, Move.YIELD, Move.TIGHTEN, Move.ADD, Move.MERGE)],
@@ -107,7 +98,7 @@ def search(job: Job, order: int) -> Loop:
         )
         longest = (tuned.first_longest + order) * jnp.sqrt(limits.shortest * limits.longest)
         descent = begin(pursue(window, pool, start, goal.penalty, longest, order))
-        untried = jnp.zeros((slots + 1, len(Move)), bool).at[0, Move.INSERT].set(True)  # should the start fail
+        untried = jnp.zeros((slots + 1, len(LEAST_COUNT)), bool).at[0, Move.INSERT].set(True)  # should the start fail
         return _State(table, untried, descent, table.cost[0], table.cost[0], jnp.array(budget), jnp.array(0))
 
     def move_on(state: _State) -> _State:

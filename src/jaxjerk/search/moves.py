@@ -10,7 +10,7 @@ from jaxjerk.model.whitening import whiten_padded
 from jaxjerk.search.candidates import TINY, Candidates
 from jaxjerk.search.projection import Projection, padded_time, project
 from jaxjerk.search.settings import SETTINGS
-from jaxjerk.search.timing import Timing, Window, append, remove
+from jaxjerk.search.timing import Timing, Window, append, remove, slot_order
 from jaxjerk.solvers.dense import cholesky, inner, inverse_of_lower, short_inner
 
 
@@ -19,17 +19,17 @@ class Move(IntEnum):
     INSERT = 1  # the same, but judge the candidates as if the other timings could adjust
     SPLIT = 2  # split the submovement that has the most error under it
     HALVE = 3  # split the longest submovement
-    YIELD = 4  # remove the one whose loss costs least, if the other timings can adjust
-    YIELD_NEXT = 5  # remove the one whose loss costs second least
-    MERGE = 6  # merge the two that are most alike in time and direction
-    TIGHTEN = 7  # shorten all of them, so that none spans its neighbours
-    SHAKE = 8  # lengthen and shorten them alternately
-    SHAKE_BACK = 9  # the same, starting with a shorter one
-    LOOSEN = 10  # lengthen all of them, since the first picks tend to be too short
+    MERGE = 4  # merge the two that are most alike in time and direction
+    TIGHTEN = 5  # shorten all of them, so that none spans its neighbours
+    SHAKE = 6  # lengthen and shorten them alternately
+    SHAKE_BACK = 7  # the same, starting with a shorter one
+    LOOSEN = 8  # lengthen all of them, since the first picks tend to be too short
+    YIELD = 9  # remove the one whose loss costs least if the others can adjust; YIELD + 1 the second least, and so on
 
 
-CHANGE_OF_COUNT = (1, 1, 1, 1, -1, -1, -1, 0, 0, 0, 0)  # for each move
-LEAST_COUNT = (0, 0, 1, 1, 1, 2, 2, 1, 2, 2, 1)  # the fewest submovements that each move can start from
+YIELDS = 10  # a crowded window often has a better fit without a submovement that seemed costly to lose
+CHANGE_OF_COUNT = (1, 1, 1, 1, -1, 0, 0, 0, 0, *[-1] * YIELDS)  # for each move
+LEAST_COUNT = (0, 0, 1, 1, 2, 1, 2, 2, 1, *range(1, YIELDS + 1))  # the fewest submovements that it can start from
 
 
 def propose(window: Window, pool: Candidates, timing: Timing, move: Array, order: int) -> tuple[Timing, Array]:
@@ -39,16 +39,15 @@ def propose(window: Window, pool: Candidates, timing: Timing, move: Array, order
     inverse = _inverse_factor(fit) * (giving_way | (jnp.arange(3 * slots + 1) <= slots))[:, None]
     loss = jnp.sum(fit.coefficients[1:] ** 2, axis=1) / jnp.sum(inverse[:, 1 : slots + 1] ** 2, axis=0)
     loss = jnp.where(timing.active, loss, jnp.inf)
-    passed_over = (move == Move.YIELD_NEXT) & (jnp.arange(slots) == jnp.argmin(loss))
     branches = [
         lambda: _add(window, pool, timing, fit, inverse, order),
         lambda: _split(timing, _error_under(timing, fit), SETTINGS.moves.split),
         lambda: _split(timing, timing.duration, SETTINGS.moves.halve),
-        lambda: remove(timing, jnp.argmin(jnp.where(passed_over, jnp.inf, loss))),
         lambda: _merge(timing, fit),
         lambda: _resize(timing, _new_durations(timing, move)),
+        lambda: remove(timing, slot_order(loss, timing.active)[move - Move.YIELD]),
     ]
-    return jax.lax.switch(jnp.array([0, 0, 1, 2, 3, 3, 4, 5, 5, 5, 5])[move], branches), jnp.min(loss)
+    return jax.lax.switch(jnp.array([0, 0, 1, 2, 3, 4, 4, 4, 4, *[5] * YIELDS])[move], branches), jnp.min(loss)
 
 
 def _inverse_factor(fit: Projection) -> Array:

@@ -49,7 +49,7 @@ class Moves:
     sure_on_a_line: float = 1000.0  # the same in one dimension, where wrong fits come closer to the samples
     doubt: float = 5.0  # further moves for each factor of e by which the cheapest removal falls short of `sure`
     human_doubt: float = 3.0  # a fit of human motion is final after this many moves in a row have failed
-    human_crowd: float = 2.4  # the square of its count over this is added, since a crowded window has many good fits
+    human_crowd: float = 2.0  # the square of its count over this is added, since a crowded window has many good fits
     news: float = 0.1  # in penalties: if the best fit of a count improves this much, all moves are tried on it again
     news_share: float = 0.01  # this share of the cost is added to that threshold
     candidates_a_row: float = 2.0  # the size of the lattice from which new submovements are picked, for each row

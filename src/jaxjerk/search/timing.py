@@ -55,7 +55,7 @@ def confine(timing: Timing, limits: Limits) -> Timing:
     onset = jnp.clip(onset, limits.earliest, limits.latest - limits.shortest)
     duration = jnp.clip(end - onset, limits.shortest, limits.longest)
 
-    slot, active, order = jnp.arange(len(onset)), timing.active, onset_order(onset, timing.active)
+    slot, active, order = jnp.arange(len(onset)), timing.active, slot_order(onset, timing.active)
     onset, duration, earlier = onset[order], duration[order], slot[None, :] < slot[:, None]
 
     # Onsets that are closer than the spacing are moved apart, each by the same amount.
@@ -68,9 +68,9 @@ def confine(timing: Timing, limits: Limits) -> Timing:
     return Timing(jnp.where(active, slack + ladder, 0), duration, timing.used)
 
 
-def onset_order(onset: Array, active: Array) -> Array:
-    """Return the indices that sort the onsets, unused slots last. For so few, comparing all pairs beats a sort."""
-    slot, key = jnp.arange(len(onset)), jnp.where(active, onset, jnp.inf)
+def slot_order(values: Array, active: Array) -> Array:
+    """Return the indices that sort the values, unused slots last. For so few, comparing all pairs beats a sort."""
+    slot, key = jnp.arange(len(values)), jnp.where(active, values, jnp.inf)
     before = (key[None, :] < key[:, None]) | ((key[None, :] == key[:, None]) & (slot[None, :] < slot[:, None]))
     return jnp.argmax(jnp.sum(before, axis=1)[None, :] == slot[:, None], axis=1)
 
