@@ -13,7 +13,9 @@ from jaxjerk.model.objective import whitened_rows
 
 POSE = Submovements(ONSET, DURATION, DISPLACEMENT, ROTVEC, np.zeros(3), np.array([0.8, 0, 0.6, 0]), np.ones(3, bool))
 MOVE = POSE._replace(rotvec=None, start_rotation=None)
-WEIGHTS = Weights(1e-2, 3e-2, ridge=0.5, time_range=40.0, margin=0.02, duration_prior=3.0, refractory=30.0)
+WEIGHTS = Weights(
+    1e-2, 3e-2, ridge=0.5, time_range=40.0, margin=0.02, duration_prior=3.0, refractory=30.0, nesting=50.0
+)
 ROWS, WEIGHT = slice(30, 140), np.linspace(0.5, 2, 110)
 BANDED = np.outer([1.0, -0.9, 0.3, 0.1], WEIGHT)
 CROWDED = POSE._replace(onset=np.array([0.2, 0.33, 1.1]))

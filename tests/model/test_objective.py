@@ -77,3 +77,13 @@ def test_a_perfect_fit_has_no_slope_and_a_finite_hessian(dtype):
 def test_a_recording_in_place_of_samples_is_explained():
     with pytest.raises(jaxjerk.JaxJerkError, match=r"fit\.samples\(recording\)"):
         inspect.unwrap(usable)(jaxjerk.Recording(np.arange(5.0), position=np.arange(5.0)))  # past the type checker
+
+
+@pytest.mark.parametrize(
+    ("onset", "duration", "soon", "nested"),
+    [(0.0, 1.0, 1, 1), (0.25, 1.0, 0.5, 1 / 3), (0.5, 1.0, 0, 0), (0.375, 0.25, 0, 1), (0.8, 0.15, 0, 0)],
+)
+def test_a_submovement_pays_for_starting_or_peaking_with_the_one_before(x64, onset, duration, soon, nested):
+    model = Submovements(np.array([onset, 0.0]), np.array([duration, 1.0]), DISPLACEMENT[:2])
+    terms = objective_terms(model, Samples(TIME, positions()), Weights(refractory=3.0, nesting=7.0))
+    assert terms.duration_prior == pytest.approx(3 * soon**2 + 7 * nested**2)

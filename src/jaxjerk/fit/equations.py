@@ -31,7 +31,7 @@ class Stretch(NamedTuple):
         inside = (self.whole_start | (onset >= self.since)) & (self.whole_end | (onset + duration <= self.until))
         inside = jnp.where(link == 0, self.whole_start, inside & (link <= part.used))
 
-        # The refractory term also ties a timing to those of both neighbours.
+        # The priors on pairs also tie a timing to those of both neighbours.
         timing = inside & (link > 1 - self.whole_start) & (self.whole_end | (link < part.used))
         return timing, inside & jnp.where(link == part.used, self.whole_end, jnp.roll(inside, -1))
 

@@ -195,6 +195,7 @@ class Problem:
             refractory=self.human * SETTINGS.human.refractory * self.penalty,
             bounds=(*self.bounds, request.spacing),
             misfit=self.misfit,
+            nesting=self.human * SETTINGS.human.nesting * self.penalty,
         )
 
     def step_weights(self, level: Array) -> Weights:

@@ -46,6 +46,7 @@ class Human:
     tremor_share: float = 0.7  # the standard deviation that a tremor is allowed on each axis, over its amplitude
     most_drift: float = 0.025  # the greatest drift, as a share of the motion's size, for a recording that never rests
     refractory: float = 2.0  # in penalties: the cost of two equal onsets, which usually are one skewed bell
+    nesting: float = 4.0  # the same for two equal peaks; with less, continuous motion has many fits of equal cost
 
 
 @dataclass(frozen=True)

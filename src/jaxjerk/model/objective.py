@@ -17,6 +17,7 @@ from jaxjerk.model.whitening import whiten
 
 Scalar = Float[Array, ""]
 BOUND_WEIGHT = 1e8  # the weight of a squared violation of a bound, measured in durations
+ONSETS_APART, PEAKS_APART = 0.5, 0.375  # in durations: where the refractory and the nesting prior end
 
 
 class Weights(NamedTuple):
@@ -33,6 +34,7 @@ class Weights(NamedTuple):
     refractory: Any = 0.0  # the weight against a submovement that starts just after another
     bounds: Any = None  # the shortest and the longest duration, and the least time between onsets; None for no bounds
     misfit: Misfit | None = None  # the residual model of human motion; None takes errors as independent
+    nesting: Any = 0.0  # the weight against a submovement that peaks hardly later than the one before it
 
 
 PLAIN = Weights()
@@ -45,7 +47,7 @@ class Terms(NamedTuple):
     endpoint: Scalar  # endpoint (|e_first|² + |e_last|²)
     time_range: Scalar  # time_range Σ (how far an onset or an end lies beyond the margin)²
     ridge: Scalar  # ridge Σ |vⱼ|²
-    duration_prior: Scalar  # duration_prior Σ log(durationⱼ / typical_duration)², with the refractory and bounds terms
+    duration_prior: Scalar  # duration_prior Σ log(durationⱼ / typical_duration)², with the terms of pairs and of bounds
 
 
 def objective(model: Submovements, samples: Samples, weights: Weights = PLAIN) -> Scalar:
@@ -85,7 +87,7 @@ def prior_terms(
     time_range, ridge, durations = (weight * jnp.sum(part**2) for weight, part in _priors(model, first, last, weights))
     order = jnp.argsort(model.masked(model.onset, jnp.inf))
     soon = too_soon(model.masked(model.onset)[order], model.masked(model.duration, 1.0)[order])
-    durations += weights.refractory * jnp.sum(model.masked(jnp.ones(len(order)))[order][1:] * soon**2)
+    durations += jnp.sum(pair_weights(weights, model.masked(jnp.ones(len(order)))[order]) * soon**2)
     if weights.bounds is not None:
         durations += BOUND_WEIGHT * jnp.sum(_past_the_bounds(model, *weights.bounds) ** 2)
     return time_range, ridge, durations
@@ -148,12 +150,19 @@ def residuals(model: Submovements, samples: Samples, weights: Weights) -> Float[
     return jnp.concatenate(parts, axis=-1)
 
 
-def too_soon(onset: Float[Array, " k"], duration: Float[Array, " k"]) -> Float[Array, " pairs"]:
-    """Return how closely each of the sorted onsets follows the one before.
+def too_soon(onset: Float[Array, " k"], duration: Float[Array, " k"]) -> Float[Array, " 2*pairs"]:
+    """Return how closely each of the sorted onsets follows the one before, and then the same for their peaks.
 
-    It is 1 if they coincide, and falls to 0 when they are half a duration apart.
+    It is 1 if they coincide, and falls to 0 when they are far enough apart.
     """
-    return jnp.maximum(1 - abs(jnp.diff(onset)) * (1 / duration[1:] + 1 / duration[:-1]), 0)
+    rate = (1 / duration[1:] + 1 / duration[:-1]) / 2
+    waits = abs(jnp.diff(onset)) * rate / ONSETS_APART, jnp.diff(onset + duration / 2) * rate / PEAKS_APART
+    return jnp.maximum(1 - jnp.concatenate(waits), 0)
+
+
+def pair_weights(weights: Weights, active: Array) -> Float[Array, " 2*pairs"]:
+    """Return the weights of `too_soon`. A pair of neighbours is counted with the later one."""
+    return jnp.concatenate([weight * active[1:] for weight in (weights.refractory, weights.nesting)])
 
 
 def _priors(

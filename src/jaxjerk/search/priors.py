@@ -4,7 +4,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from jaxjerk.model.objective import Scalar, Weights, too_soon
+from jaxjerk.model.objective import Scalar, Weights, pair_weights, too_soon
 from jaxjerk.solvers.dense import short_inner
 
 
@@ -24,8 +24,7 @@ def timing_priors(
     diagonal = jnp.concatenate([hinge * (early > 0), prior / duration**2])
     curvature = jnp.diag(diagonal) + jnp.tile(jnp.diag(hinge * (late > 0)), (2, 2))
 
-    # The refractory term of two neighbours is counted with the later one.
-    root = jnp.sqrt(weights.refractory) * active[1:]
+    root = jnp.sqrt(pair_weights(weights, active))
     soon, slopes = root * too_soon(onset, duration), jax.jacfwd(too_soon, (0, 1))(onset, duration)
     rows = root[:, None] * jnp.concatenate(slopes, axis=1)
     return (

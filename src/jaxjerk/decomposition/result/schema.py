@@ -33,7 +33,7 @@ Size = Annotated[Number, Field(ge=0)]
 Count = Annotated[Size, Field(multiple_of=1, le=MOST_SAMPLES), AfterValidator(int)]
 
 # The defaults of `Weights` and `Misfit` suit new fits. If either gains a field, give its value in earlier results here.
-_LATER_WEIGHTS = {"refractory": 0.0, "bounds": None, "misfit": None}
+_LATER_WEIGHTS = {"refractory": 0.0, "bounds": None, "misfit": None, "nesting": 0.0}
 _LATER_MISFIT = {"tremor": 0.0, "tremor_hz": 0.0, "moving_from": 0.0, "moving_until": 0.0, "rest_factor": 1.0}
 _LATER_MISFIT |= {"tempo": 1.0, "tempo_from": 0.0, "tempo_step": 1.0}
 _BY_ANNOTATION: dict[Any, Any] = {
