@@ -145,3 +145,11 @@ def test_a_wrist_that_rings_while_the_hand_moves_does_not_set_the_pace_of_a_pose
     rotation = Rotation.from_rotvec(angles).as_quat(scalar_first=True)
     pose = Samples(time, path + noise(path.shape, 2e-4), rotation, weight=np.ones(len(time)))
     assert pacing_of(pose).pace == pytest.approx(0.6, rel=0.2)
+
+
+@pytest.mark.parametrize(("distance", "seconds", "pace"), [(1, 0.6, 0.6), (1, 1.5, 0.8), (0, 1.5, 0.4)])
+def test_a_pose_has_the_pace_of_its_position_unless_that_is_still_or_far_slower_than_its_turn(distance, seconds, pace):
+    time = np.arange(300) / 100
+    path = distance * progress(time, 0.5, seconds) * AHEAD + noise((len(time), 3), 2e-4)
+    rotation = Rotation.from_rotvec(progress(time, 1.0, 0.4) * AHEAD).as_quat(scalar_first=True)
+    assert pacing_of(Samples(time, path, rotation, weight=np.ones(len(time)))).pace == pytest.approx(pace, rel=0.25)

@@ -150,7 +150,7 @@ def residuals(model: Submovements, samples: Samples, weights: Weights) -> Float[
     return jnp.concatenate(parts, axis=-1)
 
 
-def too_soon(onset: Float[Array, " k"], duration: Float[Array, " k"]) -> Float[Array, " 2*pairs"]:
+def too_soon(onset: Float[Array, " k"], duration: Float[Array, " k"]) -> Float[Array, " terms"]:
     """Return how closely each of the sorted onsets follows the one before, and then the same for their peaks.
 
     It is 1 if they coincide, and falls to 0 when they are far enough apart.
@@ -160,7 +160,7 @@ def too_soon(onset: Float[Array, " k"], duration: Float[Array, " k"]) -> Float[A
     return jnp.maximum(1 - jnp.concatenate(waits), 0)
 
 
-def pair_weights(weights: Weights, active: Array) -> Float[Array, " 2*pairs"]:
+def pair_weights(weights: Weights, active: Array) -> Float[Array, " terms"]:
     """Return the weights of `too_soon`. A pair of neighbours is counted with the later one."""
     return jnp.concatenate([weight * active[1:] for weight in (weights.refractory, weights.nesting)])
 

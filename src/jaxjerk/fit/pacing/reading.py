@@ -17,6 +17,9 @@ from jaxjerk.model.numerics import Array, for_each, in_sequence, only_if, positi
 from jaxjerk.model.samples import Samples, paths_of
 from jaxjerk.recording import FEWEST_SAMPLES
 
+PAST_RINGING = 0.7  # in seconds: the smoothing that suits this pace leaves nothing of a wrist's ringing
+SLOWER_THAN_TURNS = 2.0  # the most that a pose's pace exceeds that of its rotation, as when a turning head only sways
+
 
 class Pacing(NamedTuple):
     """How the body of a segment moves. Times are in seconds from its first sample."""
@@ -49,9 +52,14 @@ def pacing_of(samples: Samples, drifting: bool = True) -> Pacing:
     paths = [(path, Tremor(hertz, size)) for path, size in zip(even, sizes, strict=True)]
     channels = in_sequence(partial(_channel, order), 0 * span, paths)
     (seconds, clarity, moving_from, moving_until), hidden, noise, gliding = channels
-    clear = clarity > 0
-    shares = clarity / positive(seconds)  # the pace is nearer to that of the quicker channel
-    pace = xp.sum(clarity) / positive(xp.sum(shares))
+    clear, quickness = clarity > 0, clarity / positive(seconds)
+
+    def led(first: Any, last: Array) -> Array:
+        """The position decides as far as it is clear, since the pace of a real rotation is much less steady."""
+        return clarity[0] * first + (1 - clarity[0]) * last
+
+    quickest = xp.maximum(1 / positive(seconds[0]), quickness[-1] / SLOWER_THAN_TURNS)
+    pace = led(1, clarity[-1]) / positive(led(quickest, quickness[-1]))
     moving_from = clear.any() * xp.min(xp.where(clear, moving_from, span))
     moving_until = xp.max(xp.where(clear, moving_until, ~clear.any() * span))
     paces = clear.any() * (moving_until - moving_from) / positive(pace)
@@ -62,7 +70,7 @@ def pacing_of(samples: Samples, drifting: bool = True) -> Pacing:
 
     def tempo() -> Array:
         drifts = for_each(drift, list(zip(paths, noise, seconds, strict=True))) * ~gliding[:, None, None]
-        return tempo_of(clarity[0] * drifts[0] + (1 - clarity[0]) * drifts[-1], paces)  # here too, the position leads
+        return tempo_of(led(drifts[0], drifts[-1]), paces)
 
     drifts = (paces > SETTLED[0]) & (xp.sum(kept) > FEWEST_KNOTS * KNOT_STEPS)
     tempos = only_if(drifts, tempo, steady[0]) if drifting and len(steady[0]) > FEWEST_KNOTS else steady[0]
@@ -73,7 +81,7 @@ def _channel(order: int, lead: Any, channel: tuple[EvenPath, Tremor]) -> tuple[A
     """Return the next `lead`, and a channel's pace, hidden noise, the noise that it allows for, and whether it glides.
 
     A channel of nothing but noise has no clarity. A wrist rings at about 7 Hz whenever the hand moves, which would set
-    the pace of its rotation. So the position leads: the rotation is smoothed at least as much as it was.
+    the pace of its rotation. So the rotation is smoothed at least as much as the position was, up to `PAST_RINGING`.
     """
     (path, tremor), usual = channel, SETTINGS.clock.usual_pace
     steady, smoothed, remains = without_tremor(path, tremor)
@@ -82,4 +90,5 @@ def _channel(order: int, lead: Any, channel: tuple[EvenPath, Tremor]) -> tuple[A
     pace, wobble = pace_of(steady, order, noise, smoothed, lead), wobble_of(path) / path.step**order
     gliding = glides(steady, pace.seconds, usual)
     pace = pace._replace(seconds=path.xp.where(gliding, usual, pace.seconds), clarity=pace.clarity * (wobble == 0))
-    return pace.seconds * pace.clarity, (pace, path.xp.maximum(hidden, wobble), noise, gliding)
+    lead = path.xp.minimum(pace.seconds * pace.clarity, PAST_RINGING)
+    return lead, (pace, path.xp.maximum(hidden, wobble), noise, gliding)
