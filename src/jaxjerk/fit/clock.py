@@ -1,5 +1,6 @@
 """The mover's own clock: the durations that follow from the pace, in NumPy or JAX."""
 
+import functools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ def clock_of(pace: Any, step: Array, shortest: Any = 0.0, longest: Any = 0.0) ->
     return Clock(pace, rounded, *(xp.where(given, *pair) for pair in zip((shortest, longest) * 2, own, strict=True)))
 
 
+@functools.lru_cache  # every recording asks for the usual clock several times
 def host_clock(bounds: tuple[float, float] | None, pace: float = 0.0, step: float = 0.0) -> Clock:
     """Return `clock_of` in plain numbers, for the `duration` option. With no `step`, the pace is not rounded."""
     return Clock(*map(float, clock_of(pace, np.float64(step), *(bounds or ()))))

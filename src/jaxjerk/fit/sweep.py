@@ -277,13 +277,14 @@ def _advance(view: _View, model: Submovements, pace: Array) -> tuple[Array, Arra
 def _with_verdict(problem: Problem, sweep: Sweep, job: Job, found: Found, done: Array, probing: Any) -> Sweep:
     """Count a window for or against exact motion, and end a probe that can hardly succeed any more."""
     _, goal, start = job
-    counted, unexplained = done & (found.best_count > 0), found.table.cost[found.best_count] > goal.hopeless_cost
+    counted, cost = done & (found.best_count > 0), found.table.cost[found.best_count]
+    unexplained, overfitted = cost > goal.hopeless_cost, counted & ~found.needed & (cost < goal.overfitted_cost)
     splits = (
         ~found.needed & jnp.where(sweep.warm, sweep.passes > 1, ~done) & (found.best_count > start.used * sweep.warm)
     )
     sweep = sweep._replace(needing=sweep.needing + (counted & found.needed), moving=sweep.moving + counted)
     failing = ~sweep.needs_all(SETTINGS.exactness.grace * sweep.unfinished)
-    given_up = probing & (failing | (goal.probing & (sweep.needing == 0) & (unexplained | splits)))
+    given_up = probing & (failing | (goal.probing & (sweep.needing == 0) & (unexplained | overfitted | splits)))
     return sweep._replace(unfinished=sweep.unfinished & ~given_up, given_up=given_up)
 
 

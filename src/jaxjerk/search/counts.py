@@ -185,7 +185,7 @@ def _is_given_up(cost: Scalar, added: Array, full: Array, needed: Array, moves: 
     """
     tuned = SETTINGS.probe
     hopeless = (cost > goal.hopeless_cost) & (moves >= jnp.where(added > 0, tuned.moves, 2 * tuned.moves + 2))
-    splits = (added + (full | (cost < tuned.overfitted * goal.noise_cost)) > 1) | (moves >= tuned.most_moves)
+    splits = (added + (full | (cost < goal.overfitted_cost)) > 1) | (moves >= tuned.most_moves)
     return goal.probing & (hopeless | (splits & ~needed))
 
 

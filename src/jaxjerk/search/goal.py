@@ -42,6 +42,10 @@ class Goal(NamedTuple):
     def hopeless_cost(self) -> Scalar:
         return SETTINGS.probe.hopeless * self.noise_cost
 
+    @property
+    def overfitted_cost(self) -> Scalar:
+        return SETTINGS.probe.overfitted * self.noise_cost
+
     def best_count(self, cost: Float[Array, " counts"]) -> Int[Array, ""]:
         counts = jnp.arange(len(cost))
         score = jnp.where(self.wanted < 0, cost + self.penalty * counts, jnp.abs(counts - self.wanted))

@@ -71,8 +71,8 @@ def _holds(trace: Trace) -> _Holds | None:
     firsts = np.flatnonzero(np.concatenate([[True], trace.steps > 0]))
     if len(firsts) == len(trace.time) or len(firsts) <= FEWEST_CHANGES:
         return None
-    steps = np.pad(trace.steps[firsts[1:] - 1], 3, constant_values=np.nan)
-    around = np.lib.stride_tricks.sliding_window_view(steps, 6).T
+    steps = np.concatenate([[np.nan] * 3, trace.steps[firsts[1:] - 1], [np.nan] * 3])
+    around = steps[np.add.outer(np.arange(6), np.arange(len(firsts)))]
     before, after = around[2::-1], around[3:]
     faulty = ~(_tapers(trace, before) | _tapers(trace, after))
     return _Holds(firsts, np.diff(firsts, append=len(trace.time)), before, after, faulty)

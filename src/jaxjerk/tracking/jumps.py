@@ -1,10 +1,9 @@
 """Steps that no submovement can make: a teleport, or a tracker that finds its target elsewhere."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from jaxjerk.recording import Mask
-from jaxjerk.tracking.trace import Trace
+from jaxjerk.tracking.trace import Trace, local_medians
 
 # A third of its duration away from its peak, any submovement still has a quarter of its peak speed. So a step is a jump
 # if it is SPEED_RATIO times as fast as the motion LAG short durations before and after it.
@@ -22,8 +21,8 @@ def jumps(trace: Trace) -> Mask:
     if not len(suspects := np.flatnonzero(trace.steps > 2 * trace.tracker_error)):
         return found
     speed = trace.steps / np.maximum(np.diff(trace.time), trace.usual_step)
-    around = sliding_window_view(np.pad(speed, NEIGHBOURS, "reflect"), 2 * NEIGHBOURS + 1)[suspects]
-    if not len(suspects := suspects[speed[suspects] > SPEED_RATIO * np.median(around, axis=1)]):
+    usual = local_medians(speed, 2 * NEIGHBOURS + 1, suspects)
+    if not len(suspects := suspects[speed[suspects] > SPEED_RATIO * usual]):
         return found
 
     # A jump may be spread over a few steps, or be followed by another. So on each side, use the slower of two steps.

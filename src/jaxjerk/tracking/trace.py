@@ -41,7 +41,7 @@ class Trace:
         steps, stamps = steps[changes - 1], time[changes]
         waits = stamps[1:] - stamps[:-1]
         usual_step = max(usual_step, quantile(waits, 0.5))
-        lasting = local_medians(steps[1:] / np.maximum(waits, usual_step), WINDOW, 3)  # faults are brief
+        lasting = local_medians(steps[1:] / np.maximum(waits, usual_step), WINDOW, np.s_[::3])  # faults are brief
         speed, quantum = float(lasting @ lasting / lasting.sum()), QUANTA * quantile(steps, 0.01)
         noise = BENDS * quantile(_bends(stamps, points[changes]), 0.5)
         error = max(noise, quantum, LATE * usual_step * speed, harmless)
@@ -87,9 +87,9 @@ def quantile(values: Floats, share: float) -> float:
     return float(np.partition(values, rank)[rank])
 
 
-def local_medians(values: Floats, window: int, stride: int = 1) -> Floats:
-    """Return the median of a window around every `stride`-th value, with the ends mirrored."""
-    around, last = np.arange(0, len(values), stride)[:, None] + np.arange(window) - window // 2, len(values) - 1
+def local_medians(values: Floats, window: int, places: Indices | slice = np.s_[:]) -> Floats:
+    """Return the median of a window around each value, or each of some, with the ends mirrored."""
+    around, last = np.arange(len(values))[places, None] + np.arange(window) - window // 2, len(values) - 1
     return np.sort(values[last - abs(last - around % max(2 * last, 1))])[:, window // 2]
 
 
