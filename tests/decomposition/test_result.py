@@ -43,7 +43,7 @@ def test_a_missing_channel_is_named():
     [
         Recording(1.75e9 + TIME + 9 * (TIME > 1.6), position=positions(), rotation=rotations(), **LABELS),
         Recording(TIME, rotation=rotations()),
-        Recording(TIME, velocity=np.zeros((200, 2))),
+        Recording(TIME, velocity=np.zeros((200, 3))),
     ],
 )
 @pytest.mark.parametrize("motion", ["auto", "human"])

@@ -52,6 +52,7 @@ def test_the_gradient_through_many_windows_matches_differences(x64):
     assert float(jnp.sum(jax.grad(loss)(position) * nudge)) == pytest.approx(float(difference), rel=0.02)
 
 
+@pytest.mark.slow
 def test_the_pace_may_drift_and_the_stored_weights_still_define_the_fit(x64, tmp_path):
     rng, onset, duration = np.random.default_rng(0), [0.3], []
     while onset[-1] < 38:
