@@ -81,7 +81,14 @@ def test_a_recording_in_place_of_samples_is_explained():
 
 @pytest.mark.parametrize(
     ("onset", "duration", "soon", "nested"),
-    [(0.0, 1.0, 1, 1), (0.25, 1.0, 0.5, 1 / 3), (0.5, 1.0, 0, 0), (0.375, 0.25, 0, 1), (0.8, 0.15, 0, 0)],
+    [
+        (0.0, 1.0, 1, 1),
+        (0.25, 1.0, 0.5, 1 / 3),
+        (0.5, 1.0, 0, 0),
+        (0.375, 0.25, 0, 1),
+        (0.8, 0.15, 0, 0),
+        (0.2, 0.2, 0, 0),
+    ],
 )
 def test_a_submovement_pays_for_starting_or_peaking_with_the_one_before(x64, onset, duration, soon, nested):
     model = Submovements(np.array([onset, 0.0]), np.array([duration, 1.0]), DISPLACEMENT[:2])

@@ -34,7 +34,7 @@ class Weights(NamedTuple):
     refractory: Any = 0.0  # the weight against a submovement that starts just after another
     bounds: Any = None  # the shortest and the longest duration, and the least time between onsets; None for no bounds
     misfit: Misfit | None = None  # the residual model of human motion; None takes errors as independent
-    nesting: Any = 0.0  # the weight against a submovement that peaks hardly later than the one before it
+    nesting: Any = 0.0  # the weight against a submovement that peaks at nearly the same time as the one before it
 
 
 PLAIN = Weights()
@@ -156,8 +156,8 @@ def too_soon(onset: Float[Array, " k"], duration: Float[Array, " k"]) -> Float[A
     It is 1 if they coincide, and falls to 0 when they are far enough apart.
     """
     rate = (1 / duration[1:] + 1 / duration[:-1]) / 2
-    waits = abs(jnp.diff(onset)) * rate / ONSETS_APART, jnp.diff(onset + duration / 2) * rate / PEAKS_APART
-    return jnp.maximum(1 - jnp.concatenate(waits), 0)
+    waits = jnp.diff(onset) * rate / ONSETS_APART, jnp.diff(onset + duration / 2) * rate / PEAKS_APART
+    return jnp.maximum(1 - abs(jnp.concatenate(waits)), 0)
 
 
 def pair_weights(weights: Weights, active: Array) -> Float[Array, " terms"]:
