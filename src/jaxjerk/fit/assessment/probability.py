@@ -23,9 +23,9 @@ class Signs(NamedTuple):
 class Calibration(NamedTuple):
     """The intercept and the slopes of each log odds. configs/calibration.toml fits them on simulated motion."""
 
-    merged: Any = (-5.21, 2.14, 3.7, -11.18)  # by the misshape, the flatness, and whether the motion is exact
-    surplus: Any = (1.15, 2.29)  # by the vector's error
-    displaced: Any = (-5.44, 0.78, 9.56)  # by the time's error and the overlap
+    merged: Any = (-5.27, 2.21, 3.78, -11.5)  # by the misshape, the flatness, and whether the motion is exact
+    surplus: Any = (1.1, 2.26)  # by the vector's error
+    displaced: Any = (-5.44, 0.8, 9.73)  # by the time's error and the overlap
 
 
 CALIBRATION = Calibration()
